@@ -1,0 +1,139 @@
+"""The frozen language model and its one forward pass (paper, equations 2 to 4)."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from plugtagger.batching import Batch, Job, build_batch, plan_batches
+from plugtagger.linear import Linear
+from plugtagger.vocabulary import Vocabulary
+
+BATCH_PIECES = {"cpu": 512, "cuda": 16_384}
+"""Sub-words in a batch. On a CPU, larger batches fall out of the cache and get slower."""
+
+Projection = Callable[[Tensor], Tensor]
+
+
+@dataclass(frozen=True, eq=False)
+class Norm:
+    weight: Tensor
+    bias: Tensor
+    epsilon: float
+
+    def __call__(self, states: Tensor) -> Tensor:
+        return functional.layer_norm(
+            states, self.weight.shape, self.weight, self.bias, self.epsilon
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    query_key_value: Projection
+    attention_output: Projection
+    attention_norm: Norm
+    expand: Projection
+    contract: Projection
+    output_norm: Norm
+
+
+@dataclass(frozen=True, eq=False)
+class LayerTrace:
+    """What one layer saw and made. `keys` and `values` start with the plugin's."""
+
+    queries: Tensor  # (rows, heads, width, head size)
+    keys: Tensor  # (rows, heads, prefix + width, head size)
+    values: Tensor  # (rows, heads, prefix + width, head size)
+    mask: Tensor  # (rows, 1, width, prefix + width), added to the attention scores
+    output: Tensor  # (rows * width, hidden)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Backbone:
+    """Read-only weights. A plugin arrives with each batch and leaves nothing behind."""
+
+    name: str
+    fingerprint: str
+    parameter_count: int
+    vocabulary: Vocabulary
+    heads: int
+    word_embeddings: Tensor  # (vocabulary, hidden)
+    position_embeddings: Tensor  # (positions, hidden), from the first position in use
+    embedding_norm: Norm
+    layers: tuple[Layer, ...]
+    head_dense: Linear
+    head_norm: Norm
+    output: Linear  # the LM head's output layer: a row for each sub-word
+
+    @property
+    def device(self) -> torch.device:
+        return self.word_embeddings.device
+
+    @property
+    def hidden_size(self) -> int:
+        return self.word_embeddings.shape[1]
+
+    def forward(self, batch: Batch, trace: list[LayerTrace] | None = None) -> Tensor:
+        """The LM head's features at each word of the batch: (words, hidden)."""
+        rows, width = batch.ids.shape
+        states = self._embed(batch)  # (rows * width, hidden)
+        plugin_keys, plugin_values, mask = self._prefix(batch)
+        for depth, layer in enumerate(self.layers):
+            projected = layer.query_key_value(states).view(rows, width, 3, self.heads, -1)
+            queries, keys, values = (part.transpose(1, 2) for part in projected.unbind(2))
+            keys = torch.cat([plugin_keys[depth], keys], dim=2)  # equation 4
+            values = torch.cat([plugin_values[depth], values], dim=2)
+            attended = functional.scaled_dot_product_attention(queries, keys, values, mask)
+            attended = attended.transpose(1, 2).reshape(states.shape)
+            states = layer.attention_norm(states + layer.attention_output(attended))
+            expanded = functional.gelu(layer.expand(states))
+            states = layer.output_norm(states + layer.contract(expanded))
+            if trace is not None:
+                trace.append(LayerTrace(queries, keys, values, mask, states))
+        return self.head_features(states[batch.reads])
+
+    def head_features(self, states: Tensor) -> Tensor:
+        """The LM head up to its output layer."""
+        return self.head_norm(functional.gelu(self.head_dense(states)))
+
+    def batches(self, jobs: Sequence[Job]) -> Iterator[Batch]:
+        """Every job once, packed tightly."""
+        longest_first = sorted(range(len(jobs)), key=lambda index: -len(jobs[index]))
+        for rows in plan_batches(jobs, longest_first, size=BATCH_PIECES[self.device.type]):
+            yield build_batch(jobs, rows, self.device)
+
+    def _embed(self, batch: Batch) -> Tensor:
+        embedded = self.word_embeddings[batch.ids]  # (rows, width, hidden)
+        for row, vectors in enumerate(batch.vectors):
+            if vectors.inputs is not None:  # equation 2
+                slots = (batch.positions[row] < len(vectors.inputs)) & (batch.segments[row] >= 0)
+                embedded[row, slots] = vectors.inputs[batch.positions[row, slots]].float()
+        embedded = embedded + self.position_embeddings[batch.positions]
+        return self.embedding_norm(embedded).flatten(0, 1)
+
+    def _prefix(self, batch: Batch) -> tuple[Sequence[Tensor], Sequence[Tensor], Tensor]:
+        """Each layer's plugin keys and values, (rows, heads, prefix, head size), and the mask."""
+        rows, width = batch.ids.shape
+        plugins = list(dict.fromkeys(batch.vectors))
+        longest = max(vectors.key_count for vectors in plugins)
+        empty = self.word_embeddings.new_zeros(len(self.layers), 0, self.hidden_size)
+
+        def by_layer(parts: list[Tensor | None]) -> list[Tensor]:
+            present = (empty if part is None else part.float() for part in parts)
+            padded = [functional.pad(part, (0, 0, 0, longest - part.shape[1])) for part in present]
+            stacked = torch.stack(padded, dim=1).unflatten(3, (self.heads, -1)).transpose(2, 3)
+            if len(plugins) == 1:
+                return [layer.expand(rows, -1, -1, -1) for layer in stacked]
+            return list(stacked[:, [plugins.index(vectors) for vectors in batch.vectors]])
+
+        counts = torch.tensor([vectors.key_count for vectors in batch.vectors], device=self.device)
+        own_plugin = torch.arange(longest, device=self.device) < counts[:, None, None]
+        own_window = batch.segments[:, :, None] == batch.segments[:, None, :]
+        allowed = torch.cat([own_plugin.expand(-1, width, -1), own_window], dim=2)
+        return (
+            by_layer([vectors.keys for vectors in plugins]),
+            by_layer([vectors.values for vectors in plugins]),
+            torch.where(allowed[:, None], 0.0, -torch.inf),
+        )

@@ -1,0 +1,104 @@
+"""Packs windows side by side into rows, so that next to no time is spent on padding."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from plugtagger.vectors import Vectors
+from plugtagger.vocabulary import Window
+
+ROW_WIDTH = 64
+"""Rows are a multiple of this wide. Attention costs the square of it; few shapes stay cheap."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """A window, and the plugin to read it with."""
+
+    window: Window
+    vectors: Vectors
+
+    def __len__(self) -> int:
+        return self.vectors.input_count + len(self.window.ids)
+
+
+@dataclass
+class Row:
+    width: int
+    members: list[int] = field(default_factory=list)  # indices of jobs that share one plugin
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows of windows. A window attends to itself and to its row's plugin, and to nothing else."""
+
+    ids: Tensor  # (rows, width)
+    positions: Tensor  # (rows, width), counted from each window's start
+    segments: Tensor  # (rows, width): the job at each place, -1 for padding
+    reads: Tensor  # (words,): places in the flattened rows, job after job
+    members: list[int]  # the jobs, in the order of `reads`
+    vectors: list[Vectors]  # one for each row
+
+    @property
+    def word_ids(self) -> Tensor:
+        """The first sub-word of every word that is read."""
+        return self.ids.flatten()[self.reads]
+
+
+def plan_batches(jobs: Sequence[Job], order: Iterable[int], *, size: int) -> Iterator[list[Row]]:
+    """Groups jobs into batches of about `size` sub-words, each with rows of one width."""
+    pending: dict[int, list[Row]] = defaultdict(list)
+    for row in _best_fit(jobs, order):
+        pending[row.width].append(row)
+        if (len(pending[row.width]) + 1) * row.width > size:
+            yield pending.pop(row.width)
+    yield from pending.values()
+
+
+def _best_fit(jobs: Sequence[Job], order: Iterable[int]) -> list[Row]:
+    """Puts each job in the fullest row of its plugin that has room for it."""
+    rows = []
+    by_room: dict[Vectors, dict[int, list[Row]]] = defaultdict(dict)
+    for index in order:
+        length, open_rows = len(jobs[index]), by_room[jobs[index].vectors]
+        room = min((room for room in open_rows if room >= length), default=0)
+        if room:
+            row = open_rows[room].pop()
+            if not open_rows[room]:
+                del open_rows[room]
+        else:
+            room = -(-length // ROW_WIDTH) * ROW_WIDTH
+            row = Row(room)
+            rows.append(row)
+        row.members.append(index)
+        open_rows.setdefault(room - length, []).append(row)
+    return rows
+
+
+def build_batch(jobs: Sequence[Job], rows: Sequence[Row], device: torch.device) -> Batch:
+    width = rows[0].width if len(rows) > 1 else sum(len(jobs[i]) for i in rows[0].members)
+    ids, positions = np.zeros((2, len(rows), width), dtype=np.int64)
+    segments = np.full_like(ids, -1)
+    reads: list[int] = []
+    for number, row in enumerate(rows):
+        start = 0
+        for index in row.members:
+            job = jobs[index]
+            text_start, end = start + job.vectors.input_count, start + len(job)
+            ids[number, text_start:end] = job.window.ids
+            positions[number, start:end] = np.arange(len(job))
+            segments[number, start:end] = index
+            reads.extend(number * width + text_start + read for read in job.window.reads)
+            start = end
+    return Batch(
+        ids=torch.as_tensor(ids, device=device),
+        positions=torch.as_tensor(positions, device=device),
+        segments=torch.as_tensor(segments, device=device),
+        reads=torch.tensor(reads, device=device),
+        members=[index for row in rows for index in row.members],
+        vectors=[jobs[row.members[0]].vectors for row in rows],
+    )

@@ -1,0 +1,100 @@
+"""Frozen linear layers in each number format. Gradients reach the input, never the weights."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+Precision = Literal["float32", "bfloat16", "int8"]
+
+
+def fastest_precision(device: torch.device) -> Precision:
+    """The quickest format that the device has instructions for."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return "bfloat16" if native else "float32"
+    supports = torch.cpu.get_capabilities()
+    if supports.get("avx512_bf16") or supports.get("amx_bf16"):
+        return "bfloat16"
+    return "int8" if supports.get("avx2") else "float32"
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """Multiplies in the weight's own format; input and output are float32."""
+
+    weight: Tensor  # (outputs, inputs)
+    bias: Tensor  # (outputs,)
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        return functional.linear(inputs.to(self.weight.dtype), self.weight, self.bias).float()
+
+    def to_bfloat16(self) -> "Linear":
+        return Linear(self.weight.bfloat16(), self.bias.bfloat16())
+
+
+class Int8Linear:
+    """A read-only int8 copy of a layer, for x86 processors.
+
+    A few of a transformer's channels are tens of times larger than the rest and would use up the
+    whole integer range. So each channel is centred and shrunk first, as measured on `sample`, and
+    the weights absorb the inverse (SmoothQuant; Xiao et al., 2023).
+    """
+
+    def __init__(self, layer: Linear, sample: Tensor) -> None:
+        centre = sample.mean(0)  # (inputs,)
+        spread = sample.std(0)
+        scale = (spread.clamp(min=spread.median()) / layer.weight.std(0).clamp(min=1e-6)).sqrt()
+        self._layer = layer
+        self._gain, self._shift = 1 / scale, -centre / scale
+        self._product = _Int8Product(layer.weight * scale, layer(centre))
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        return _Int8Function.apply(inputs, self)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self._product(torch.addcmul(self._shift, inputs, self._gain))
+
+    @cached_property
+    def backward(self) -> "_Int8Product":
+        weight = self._layer.weight.T.contiguous()
+        return _Int8Product(weight, torch.zeros(len(weight)))
+
+
+class _Int8Product:
+    """`rows @ weight.T + bias`, with an integer range of its own for every row."""
+
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
+        steps = weight.abs().amax(1).clamp(min=1e-12) / 127
+        with warnings.catch_warnings(action="ignore"):  # torch announces a move to torchao
+            zeros = torch.zeros(len(weight), dtype=torch.long)
+            quantized = torch.quantize_per_channel(weight, steps, zeros, 0, torch.qint8)
+            self._kernel = torch.ao.nn.quantized.dynamic.Linear(1, 1)
+            self._kernel.set_weight_bias(quantized, None)
+        self._row_sums = quantized.dequantize().sum(1)
+        self._bias = bias
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        # The kernel picks one range for its whole input. Stretching every row to [0, 1] makes
+        # that range fit each of them, and keeps a row's result independent of the others.
+        low, high = rows.amin(1, keepdim=True), rows.amax(1, keepdim=True)
+        span = (high - low).clamp_(min=1e-30)
+        product = self._kernel((rows - low).div_(span))
+        return torch.addcmul(self._bias, product, span, out=product).addcmul_(low, self._row_sums)
+
+
+class _Int8Function(torch.autograd.Function):
+    """Passes gradients straight through the rounding, in int8 as well."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, layer: Int8Linear) -> Tensor:
+        context.layer = layer
+        return layer.forward(inputs)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return context.layer.backward(gradients[0]), None
