@@ -1,20 +1,19 @@
 """The frozen language model and its one forward pass (paper, equations 2 to 4)."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from plugtagger.batching import Batch, Job, build_batch, plan_batches
-from plugtagger.linear import Linear
+from plugtagger.linear import Linear, Projection
 from plugtagger.vocabulary import Vocabulary
 
 BATCH_PIECES = {"cpu": 512, "cuda": 16_384}
 """Sub-words in a batch. On a CPU, larger batches fall out of the cache and get slower."""
-
-Projection = Callable[[Tensor], Tensor]
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +102,20 @@ class Backbone:
         longest_first = sorted(range(len(jobs)), key=lambda index: -len(jobs[index]))
         for rows in plan_batches(jobs, longest_first, size=BATCH_PIECES[self.device.type]):
             yield build_batch(jobs, rows, self.device)
+
+    def with_projections(self, convert: Callable[[Any], Projection]) -> "Backbone":
+        """A second view of the same model, whose layers multiply by `convert(projection)`."""
+        layers = (
+            replace(
+                layer,
+                query_key_value=convert(layer.query_key_value),
+                attention_output=convert(layer.attention_output),
+                expand=convert(layer.expand),
+                contract=convert(layer.contract),
+            )
+            for layer in self.layers
+        )
+        return replace(self, layers=tuple(layers))
 
     def _embed(self, batch: Batch) -> Tensor:
         embedded = self.word_embeddings[batch.ids]  # (rows, width, hidden)

@@ -1,15 +1,15 @@
-"""Frozen linear layers in each number format. Gradients reach the input, never the weights."""
+"""Frozen linear layers in each number format."""
 
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Protocol
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-Precision = Literal["float32", "bfloat16", "int8"]
+from plugtagger.settings import Precision
 
 
 def fastest_precision(device: torch.device) -> Precision:
@@ -23,15 +23,25 @@ def fastest_precision(device: torch.device) -> Precision:
     return "int8" if supports.get("avx2") else "float32"
 
 
+class Projection(Protocol):
+    """A frozen linear layer. Whatever format it multiplies in, it takes and gives float32."""
+
+    def __call__(self, inputs: Tensor) -> Tensor: ...
+
+    def backward(self, gradient: Tensor) -> Tensor:
+        """The gradient at the inputs. There is none for the weights."""
+
+
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """Multiplies in the weight's own format; input and output are float32."""
-
     weight: Tensor  # (outputs, inputs)
     bias: Tensor  # (outputs,)
 
     def __call__(self, inputs: Tensor) -> Tensor:
         return functional.linear(inputs.to(self.weight.dtype), self.weight, self.bias).float()
+
+    def backward(self, gradient: Tensor) -> Tensor:
+        return (gradient.to(self.weight.dtype) @ self.weight).float()
 
     def to_bfloat16(self) -> "Linear":
         return Linear(self.weight.bfloat16(), self.bias.bfloat16())
@@ -54,13 +64,13 @@ class Int8Linear:
         self._product = _Int8Product(layer.weight * scale, layer(centre))
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        return _Int8Function.apply(inputs, self)
-
-    def forward(self, inputs: Tensor) -> Tensor:
         return self._product(torch.addcmul(self._shift, inputs, self._gain))
 
+    def backward(self, gradient: Tensor) -> Tensor:
+        return self._transposed(gradient)
+
     @cached_property
-    def backward(self) -> "_Int8Product":
+    def _transposed(self) -> "_Int8Product":
         weight = self._layer.weight.T.contiguous()
         return _Int8Product(weight, torch.zeros(len(weight)))
 
@@ -85,16 +95,3 @@ class _Int8Product:
         span = (high - low).clamp_(min=1e-30)
         product = self._kernel((rows - low).div_(span))
         return torch.addcmul(self._bias, product, span, out=product).addcmul_(low, self._row_sums)
-
-
-class _Int8Function(torch.autograd.Function):
-    """Passes gradients straight through the rounding, in int8 as well."""
-
-    @staticmethod
-    def forward(context: Any, inputs: Tensor, layer: Int8Linear) -> Tensor:
-        context.layer = layer
-        return layer.forward(inputs)
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        return context.layer.backward(gradients[0]), None

@@ -1,18 +1,14 @@
 """Read-only copies of a backbone in faster number formats."""
 
-from collections.abc import Callable
-from dataclasses import replace
-
 import torch
 from torch import Tensor
 
-from plugtagger.backbone import Backbone, Projection
+from plugtagger.backbone import Backbone
 from plugtagger.batching import Job
 from plugtagger.errors import PlugTaggerError
-from plugtagger.linear import Int8Linear, Linear, Precision
+from plugtagger.linear import Int8Linear, Linear
+from plugtagger.settings import Precision
 from plugtagger.vectors import BARE
-
-_PROJECTIONS = ("query_key_value", "attention_output", "expand", "contract")
 
 # Ordinary text of several kinds, on which the size of each channel is measured.
 _SAMPLE = (
@@ -32,33 +28,23 @@ def with_precision(backbone: Backbone, precision: Precision) -> Backbone:
     if precision == "float32":
         return backbone
     if precision == "bfloat16":
-        return _map_projections(backbone, Linear.to_bfloat16)
+        return backbone.with_projections(Linear.to_bfloat16)
     if backbone.device.type != "cpu" or not torch.cpu.get_capabilities().get("avx2"):
         raise PlugTaggerError("int8 needs an x86 processor with AVX2. Use float32 or bfloat16.")
     samples = _sample_inputs(backbone)
-    return _map_projections(backbone, lambda layer: Int8Linear(layer, torch.cat(samples[layer])))
+    return backbone.with_projections(lambda layer: Int8Linear(layer, samples[layer.weight]))
 
 
-def _sample_inputs(backbone: Backbone) -> dict[Linear, list[Tensor]]:
-    samples: dict[Linear, list[Tensor]] = {}
-
-    def recorded(layer: Linear) -> Projection:
-        def project(inputs: Tensor) -> Tensor:
-            samples.setdefault(layer, []).append(inputs[batch.reads])
-            return layer(inputs)
-
-        return project
-
-    recorder = _map_projections(backbone, recorded)
+def _sample_inputs(backbone: Backbone) -> dict[Tensor, Tensor]:
+    """For each weight, what it is multiplied with at the sample's words: (words, inputs)."""
     jobs = [Job(backbone.vocabulary.windows(text.split())[0], BARE) for text in _SAMPLE]
-    for batch in backbone.batches(jobs):
-        recorder.forward(batch)
+    batch = next(backbone.batches(jobs))
+    samples = {}
+
+    class Recorder(Linear):
+        def __call__(self, inputs: Tensor) -> Tensor:
+            samples[self.weight] = inputs[batch.reads]
+            return super().__call__(inputs)
+
+    backbone.with_projections(lambda layer: Recorder(layer.weight, layer.bias)).forward(batch)
     return samples
-
-
-def _map_projections(backbone: Backbone, convert: Callable[[Linear], Projection]) -> Backbone:
-    layers = (
-        replace(layer, **{name: convert(getattr(layer, name)) for name in _PROJECTIONS})  # type: ignore[arg-type]
-        for layer in backbone.layers
-    )
-    return replace(backbone, layers=tuple(layers))

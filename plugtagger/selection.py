@@ -5,6 +5,7 @@ The first half, counting, needs the backbone and is in `training/survey.py`. Its
 `label`, `word`, `id`, `whole` and `rank_1` to `rank_20`.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -29,19 +30,22 @@ class Selection:
     table: pd.DataFrame  # label, word, id, count, share_in_label, share_across_labels, status
 
 
-def select_label_words(counts: pd.DataFrame, settings: SelectionSettings) -> Selection:
+def select_label_words(counts: pd.DataFrame, settings: SelectionSettings, given: Mapping[str, int] | None = None) -> Selection:
     """Gives each label its most frequent word that passes the filter and is still free.
 
     Labels choose in order of size, largest first; ties go to the lower sub-word id. A label with
     no such word takes the free word that is most its own: whole words first, then by count times
-    share. When even those run out, it takes the rarest free word in the table.
+    share. When even those run out, it takes the rarest free word in the table. The words in
+    `given` are fixed beforehand.
     """
     spans = marks_spans(counts["label"].unique())
     groups = {label: group_of(label, settings) if spans else label for label in counts["label"]}
     table = _frequencies(counts.assign(label=counts["label"].map(groups)), settings)
     sizes = table.groupby("label")["count"].sum().sort_values(ascending=False, kind="stable")
-    chosen: dict[str, int] = {}
-    for group in sizes.index.drop([OUTSIDE] if spans else [], errors="ignore"):
+    chosen = {groups[label]: id_ for label, id_ in (given or {}).items()}
+    if len(set(chosen.values())) < len(chosen):
+        raise PlugTaggerError("Two labels were given the same label word. Each needs its own.")
+    for group in sizes.index.drop([*chosen, *[OUTSIDE] * spans], errors="ignore"):
         free = table[(table["label"] == group) & ~table["id"].isin(chosen.values())]
         passing = free[free["status"] == CANDIDATE]
         chosen[group] = int(passing["id"].iloc[0]) if len(passing) else _fallback(free, table, chosen)

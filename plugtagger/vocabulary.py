@@ -1,5 +1,7 @@
 """Words to sub-words and back."""
 
+import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -34,6 +36,7 @@ class Vocabulary:
         self._special = frozenset(tokenizer.all_special_ids)
         self._opening: int = tokenizer.cls_token_id
         self._closing: int = tokenizer.sep_token_id
+        self._mask: int = tokenizer.mask_token_id
         self._unknown: int = tokenizer.unk_token_id
         self._pieces = lru_cache(maxsize=100_000)(self._encode)
 
@@ -42,11 +45,17 @@ class Vocabulary:
         return self._pieces(word[:MAX_WORD_CHARACTERS])
 
     def _encode(self, word: str) -> tuple[int, ...]:
-        text = " " + word.encode(errors="replace").decode()  # lone surrogates are not UTF-8
-        ids = self._tokenizer.encode(text, add_special_tokens=False).ids[:MAX_WORD_PIECES]
-        return tuple(self._unknown if id_ in self._special else id_ for id_ in ids) or (
-            self._unknown,
-        )
+        return tuple(self._ids(" " + word)[:MAX_WORD_PIECES]) or (self._unknown,)
+
+    def _ids(self, text: str) -> list[int]:
+        text = text.encode(errors="replace").decode()  # lone surrogates are not UTF-8
+        ids = self._tokenizer.encode(text, add_special_tokens=False).ids
+        return [self._unknown if id_ in self._special else id_ for id_ in ids]
+
+    def whole_word(self, word: str) -> int | None:
+        """The sub-word that is this whole word, if there is one."""
+        pieces = self.pieces(word)
+        return pieces[0] if len(pieces) == 1 and pieces[0] != self._unknown else None
 
     def spell(self, id_: int) -> str:
         """A sub-word as text. One that cannot begin a word has a leading "##"."""
@@ -73,6 +82,30 @@ class Vocabulary:
             windows.append(Window([*ids, self._closing], reads))
             first = last
         return windows
+
+    def prompts(self, template: str, text: str, pair: str | None) -> list[Window]:
+        """A sentence task's windows, each read at its mask. Long texts are shared out evenly."""
+        parts = re.split(r" *(\{text\}|\{pair\}|\{mask\})", template)
+        fixed = {part: self._ids(part) for part in parts[::2]} | {"{mask}": [self._mask]}
+        given = {
+            slot: [id_ for word in value.split() for id_ in self.pieces(word)]
+            for slot, value in (("{text}", text), ("{pair}", pair or ""))
+        }
+        room = WINDOW_PIECES - sum(len(fixed.get(part, ())) for part in parts)
+        shorter, longer = sorted(given, key=lambda slot: len(given[slot]))
+        chunks = {shorter: _chunks(given[shorter], room // 2)}
+        chunks[longer] = _chunks(given[longer], room - len(chunks[shorter][0]))
+        windows = []
+        for number in range(max(map(len, chunks.values()))):
+            filled = fixed | {slot: each[number % len(each)] for slot, each in chunks.items()}
+            ids = [self._opening, *(id_ for part in parts for id_ in filled[part]), self._closing]
+            windows.append(Window(ids, [ids.index(self._mask)]))
+        return windows
+
+
+def _chunks(ids: list[int], room: int) -> list[list[int]]:
+    size = math.ceil(len(ids) / math.ceil(len(ids) / room)) if ids else 1
+    return [ids[start : start + size] for start in range(0, len(ids) or 1, size)]
 
 
 def _reach(pieces: Sequence[Sequence[int]], index: int, step: int, room: int) -> int:

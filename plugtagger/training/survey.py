@@ -1,8 +1,6 @@
-"""One pass of the bare backbone over the training set: Algorithm 1, lines 1 to 12."""
+"""One pass of the backbone over a sample of the training set: Algorithm 1, lines 1 to 12."""
 
-import random
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,59 +10,54 @@ from torch import Tensor
 
 from plugtagger.backbone import Backbone
 from plugtagger.batching import Job
-from plugtagger.corpus import Sentence
 from plugtagger.selection import RANK_COLUMNS
 from plugtagger.settings import MAX_TOP_K
-from plugtagger.training.examples import Examples
-from plugtagger.vectors import BARE
+from plugtagger.training.examples import LabelledWindows
+from plugtagger.vectors import Vectors
 
 WORDS_KEPT_PER_LABEL = 200
-MIN_WORDS_PER_LABEL = 50
+_WORDS_PER_PRODUCT = 512
 
 
 @dataclass(frozen=True)
 class Survey:
-    counts: pd.DataFrame  # see `plugtagger.selection`
+    """What the LM head sees at each word of the sample. The text is not masked."""
+
     features: Tensor  # (words, hidden)
     word_ids: Tensor  # (words,)
-    labels: list[str]  # the gold label of each word
-
-
-def sample_sentences(sentences: Sequence[Sentence], words: int, seed: int) -> list[Sentence]:
-    """A random sample of about `words` words, topped up with sentences that hold rare labels."""
-    sample = []
-    seen: Counter[str] = Counter()
-    for sentence in random.Random(seed).sample(sentences, len(sentences)):
-        rare = any(seen[label] < MIN_WORDS_PER_LABEL for label in sentence.labels)
-        if rare or seen.total() < words:
-            sample.append(sentence)
-            seen.update(sentence.labels)
-    return sample
+    labels: list[str]
 
 
 @torch.no_grad()
 def survey(
     backbone: Backbone,
-    sample: Sequence[Sentence],
-    known_words: set[str],
+    sample: LabelledWindows,
+    vectors: Vectors,
     on_progress: Callable[[float], None],
 ) -> Survey:
-    """Counts the backbone's top predictions under each label. The text is not masked."""
-    examples = Examples.of(sample, backbone.vocabulary)
-    jobs = [Job(window, BARE) for window in examples.windows]
-    total = sum(len(sentence.words) for sentence in sample)
-    features, word_ids, predictions, labels = [], [], [], []
-    for batch in backbone.batches(jobs):
+    total = sum(map(len, sample.labels))
+    features, word_ids, labels = [], [], []
+    for batch in backbone.batches([Job(window, vectors) for window in sample.windows]):
         features.append(backbone.forward(batch))
-        predictions.append(backbone.output(features[-1]).topk(MAX_TOP_K).indices)
         word_ids.append(batch.word_ids)
-        labels += examples.labels_of(batch)
+        labels += sample.labels_of(batch)
         on_progress(len(labels) / total)
-    counts = _count(labels, torch.cat(predictions).cpu().numpy())
+    return Survey(torch.cat(features), torch.cat(word_ids), labels)
+
+
+def count_predictions(backbone: Backbone, seen: Survey, is_word: Callable[[str], bool]) -> pd.DataFrame:
+    """The counts table of `plugtagger.selection`: the top predictions under each label, by rank."""
+    parts = seen.features.split(_WORDS_PER_PRODUCT)
+    top = torch.cat([backbone.output(part).topk(MAX_TOP_K).indices for part in parts])
+    counts = _count(seen.labels, top.cpu().numpy())
     spelling = {id_: backbone.vocabulary.spell(id_) for id_ in counts["id"].unique().tolist()}
+    whole = {
+        id_: backbone.vocabulary.whole_word(word) == id_ and is_word(word)
+        for id_, word in spelling.items()
+    }
     counts.insert(1, "word", counts["id"].map(spelling))
-    counts.insert(3, "whole", counts["word"].isin(known_words) & ~counts["word"].str.startswith("##"))
-    return Survey(counts, torch.cat(features), torch.cat(word_ids), labels)
+    counts.insert(3, "whole", counts["id"].map(whole))
+    return counts
 
 
 def _count(labels: list[str], predictions: np.ndarray) -> pd.DataFrame:  # (words, rank)

@@ -1,0 +1,1 @@
+"""Tables and figures about plugins, for the app and for notebooks."""

@@ -1,0 +1,87 @@
+"""Finds plugins by name, by folder or on the Hugging Face Hub."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import platformdirs
+import torch
+
+from plugtagger import storage
+from plugtagger.errors import PlugTaggerError
+from plugtagger.plugin import Plugin
+from plugtagger.sharing import HUB_ID, download_plugin
+
+NAME = re.compile(r"\w([\w.-]{0,62}\w)?")
+
+
+def shipped_folder() -> Path:
+    """Inside the package when it is installed, and beside it in a checkout."""
+    package = Path(__file__).resolve().parent
+    return package / "shipped" if (package / "shipped").is_dir() else package.parent / "plugins"
+
+
+def user_folder() -> Path:
+    return platformdirs.user_data_path("plugtagger", appauthor=False) / "plugins"
+
+
+class Catalog:
+    """The shipped plugins and the user's. Each is read once, and again if its files change."""
+
+    def __init__(self, folder: Path | str | None = None, device: torch.device | None = None) -> None:
+        self.folder = Path(folder) if folder else user_folder()
+        self._roots = (shipped_folder(), self.folder)
+        self._device = device or torch.device("cpu")
+        self._loaded: dict[tuple[Path, str], tuple[int, Plugin]] = {}
+        self._downloaded: dict[str, Path] = {}
+
+    def names(self) -> list[str]:
+        listed = (sorted(root.iterdir()) for root in self._roots if root.is_dir())
+        names = (path.name.removeprefix(".").removesuffix(".previous") for each in listed for path in each)
+        return [name for name in dict.fromkeys(names) if self.folder_of(name)]
+
+    def folder_of(self, name: str) -> Path | None:
+        folders = (root / name for root in self._roots if NAME.fullmatch(name))
+        return next(filter(storage.is_plugin, folders), None)
+
+    def named(self, name: str) -> Plugin:
+        """Takes names only, never a path or a Hub id, so it is safe with a web visitor's input."""
+        folder = self.folder_of(name)
+        if folder is None:
+            choices = ", ".join(self.names()) or "none"
+            raise PlugTaggerError(f"There is no task '{name[:100]}'. The tasks are: {choices}.")
+        return self._load(folder, name)
+
+    def find(self, task: str | Path) -> Plugin:
+        """A name, then a folder, then a Hub id."""
+        name, path = str(task), Path(task)
+        if isinstance(task, str) and self.folder_of(name):
+            return self.named(name)
+        if storage.is_plugin(path):
+            return self._load(path.resolve(), path.resolve().name)
+        if path.is_dir():
+            raise PlugTaggerError(f"The folder {path} is not a plugin: it has no {storage.MANIFEST}.")
+        if HUB_ID.fullmatch(name) and not path.parent.is_dir():
+            if name not in self._downloaded:
+                self._downloaded[name] = download_plugin(name)
+            return self._load(self._downloaded[name], name)
+        return self.named(name)
+
+    def scan(self) -> tuple[list[Plugin], list[str]]:
+        """Every plugin that opens, and a message for each that does not."""
+        plugins, problems = [], []
+        for name in self.names():
+            try:
+                plugins.append(self.named(name))
+            except PlugTaggerError as error:
+                problems.append(str(error))
+        return plugins, problems
+
+    def _load(self, folder: Path, name: str) -> Plugin:
+        stamp = storage.modified(folder)
+        known = self._loaded.get((folder, name))
+        if known is None or known[0] != stamp:
+            plugin = storage.load_plugin(folder, name)
+            known = stamp, replace(plugin, vectors=plugin.vectors.to(self._device))
+            self._loaded[folder, name] = known
+        return known[1]

@@ -1,0 +1,169 @@
+"""The examples that a recipe trains, chooses and reports on."""
+
+import hashlib
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from plugtagger.corpus import Corpus, Example, ReadOptions, Sentence, read_corpus
+from plugtagger.corpus.hub import load_dataset
+from plugtagger.corpus.model import LineError
+from plugtagger.errors import PlugTaggerError
+from plugtagger.labels import OUTSIDE, sort_labels, split_label
+from plugtagger.manifest import MAX_LABELS, TaskType
+from plugtagger.recipe import Recipe
+from plugtagger.splitting import Splitting
+
+MAX_HELD_OUT = 1000
+MIN_HELD_OUT = 10
+"""Fewer examples than this cannot tell checkpoints apart, and are better spent on training."""
+MIN_SAMPLED_PER_LABEL = 30
+
+_TEMPLATES = {"text": "{text} It was {mask}.", "pair": "{pair} Question: {text}? Answer: {mask}."}
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    task_type: TaskType
+    train: Sequence[Example]
+    dev: Sequence[Example]  # empty if the corpus is too small to spare any
+    dev_name: str
+    test: Sequence[Example]
+    splitting: Splitting
+    template: str | None
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls, recipe: Recipe, train: Corpus, dev: Corpus | None = None, test: Corpus | None = None
+    ) -> "TrainingData":
+        task_type = task_type_of(train)
+        for other in filter(None, (dev, test)):
+            _check_alike(train, other)
+        parts = [
+            [item.relabelled(recipe.corpus.label_names) for item in (part.examples if part else ())]
+            for part in (train, dev, test)
+        ]
+        if dev is None:
+            parts[:2] = _hold_out(parts[0], recipe.corpus.held_out, recipe.training.seed)
+        template = (recipe.training.template or _TEMPLATES[task_type]) if train.texts else None
+        if (task_type == "pair") != ("{pair}" in (template or "")):
+            raise PlugTaggerError("The template must hold {pair} for pairs of texts, and only then.")
+        data = cls(
+            task_type=task_type,
+            train=parts[0] + _copies(parts[0], recipe),
+            dev=parts[1],
+            dev_name="dev" if dev else "held-out",
+            test=parts[2],
+            splitting=recipe.splitting or Splitting(split_hyphens=_splits_hyphens(train)),
+            template=template,
+            notes=tuple(f"{c.name}: {note}" for c in (train, dev, test) if c for note in c.notes),
+        )
+        if not 2 <= len(data.labels) <= MAX_LABELS:
+            raise PlugTaggerError(
+                f"{train.name} has {len(data.labels)} different label{'s' * (len(data.labels) > 1)} "
+                f"({', '.join(data.labels[:5])}{', …' * (len(data.labels) > 5)}), and a plugin "
+                f"takes 2 to {MAX_LABELS}. Check that the right column is read (--column)."
+            )
+        return data
+
+    @cached_property
+    def labels(self) -> list[str]:
+        labels = {label for example in self.train for label in example.labels}
+        return sort_labels(labels | {OUTSIDE} if self.task_type == "spans" else labels)
+
+    @cached_property
+    def digest(self) -> str:
+        content = repr([(item.words, item.labels) for item in (*self.train, *self.dev)])
+        return hashlib.sha256(content.encode(errors="replace")).hexdigest()
+
+
+def task_type_of(corpus: Corpus) -> TaskType:
+    if corpus.texts:
+        return "text" if corpus.texts[0].pair is None else "pair"
+    return "words" if corpus.scheme == "plain" else "spans"
+
+
+def load_recipe_data(recipe: Recipe, data_dir: Path | None) -> TrainingData:
+    """Reads the recipe's files under `data_dir` or, with none given, its Hub data set."""
+    source, files, hub = recipe.corpus, recipe.corpus.files, recipe.corpus.hub
+    options = ReadOptions(
+        text_column=source.text_column,
+        pair_column=source.pair_column,
+        language=(recipe.splitting or Splitting()).language,
+    )
+    corpora: list[Corpus | None] = []
+    if hub and not (files and data_dir):
+        options = replace(options, column=hub.column)
+        for split in (hub.train, hub.dev, hub.test):
+            try:
+                rows = split and load_dataset(hub.id, split, config=hub.config, revision=hub.revision)
+            except LineError as error:
+                advice = " With the corpus's files at hand, pass --data-dir." if files else ""
+                raise PlugTaggerError(f"{error.within(hub.id)}{advice}") from error
+            corpora.append(replace(read_corpus(rows, options), name=hub.id) if split else None)
+    elif files:
+        options = replace(options, column=files.column, encoding=files.encoding)
+        for split, name in (("train", files.train), ("dev", files.dev), ("test", files.test)):
+            path = data_dir / name if data_dir and name else name
+            corpora.append(read_corpus(path, options, split=split) if name else None)
+    if not corpora or corpora[0] is None:
+        raise PlugTaggerError("The recipe names no corpus. Add [corpus.files], or pass --train.")
+    return TrainingData.of(recipe, corpora[0], corpora[1], corpora[2])
+
+
+def sample(examples: Sequence[Example], words: float, seed: int, *, cover: bool = False) -> list[Example]:
+    """A random sample of about `words` words. `cover` adds examples until rare labels are seen."""
+    chosen, total = [], 0
+    seen: Counter[str] = Counter()
+    for example in random.Random(seed).sample(examples, len(examples)):
+        rare = cover and any(seen[label] < MIN_SAMPLED_PER_LABEL for label in example.labels)
+        if rare or total < words:
+            chosen.append(example)
+            seen.update(example.labels)
+            total += len(example.words)
+    return chosen
+
+
+def _hold_out(examples: list[Example], share: float, seed: int) -> list[list[Example]]:
+    """Splits off a random share, but never a label's last example."""
+    wanted = min(round(share * len(examples)), MAX_HELD_OUT)
+    left = Counter(label for example in examples for label in set(example.labels))
+    held: set[int] = set()
+    for index in random.Random(seed).sample(range(len(examples)), len(examples)):
+        labels = set(examples[index].labels)
+        if len(held) < wanted >= MIN_HELD_OUT and all(left[label] > 1 for label in labels):
+            held.add(index)
+            left.subtract(labels)
+    return [[x for i, x in enumerate(examples) if (i in held) == side] for side in (False, True)]
+
+
+def _copies(examples: list[Example], recipe: Recipe) -> list[Example]:
+    """Extra examples: in other letter cases, and with multiword tokens as they are written."""
+    settings, chance = recipe.training, random.Random(recipe.training.seed)
+    copies = [
+        example.recased(change)
+        for change, share in ((str.lower, settings.lower_case), (str.upper, settings.upper_case))
+        for example in chance.sample(examples, round(share * len(examples)))
+    ]
+    if settings.surface_forms:
+        copies += [item.surface for item in examples if isinstance(item, Sentence) and item.surface]
+    return copies
+
+
+def _splits_hyphens(corpus: Corpus) -> bool:
+    words = [word for sentence in corpus.sentences for word in sentence.words]
+    joined = sum("-" in word[1:-1] and word.replace("-", "").isalpha() for word in words)
+    return words.count("-") >= 2 * joined
+
+
+def _check_alike(train: Corpus, other: Corpus) -> None:
+    ours, theirs = ({split_label(x)[1] for x in corpus.label_counts} for corpus in (train, other))
+    if task_type_of(other) != task_type_of(train) or 2 * len(theirs & ours) < len(theirs):
+        raise PlugTaggerError(
+            f"{other.name} is not labelled like {train.name}: it has "
+            f"{', '.join(sorted(theirs)[:20])}, against {', '.join(sorted(ours)[:20])}."
+        )

@@ -1,0 +1,46 @@
+"""How long a run is, and its learning rate along the way."""
+
+import math
+from dataclasses import dataclass
+
+from plugtagger.settings import TrainingSettings
+from plugtagger.training.state import Position
+
+WARM_UP_STEPS = 10
+EVALUATION_SHARE = 0.03
+"""Of the run's time, about this much goes to comparing checkpoints."""
+
+
+@dataclass(frozen=True)
+class Schedule:
+    pieces: float
+    """The sub-words to train on. An epoch is as many as the training set holds."""
+    seconds: float
+    evaluations: int
+    final_words: int
+    """The words that are scored after the last step, for which time must be left."""
+
+    @classmethod
+    def of(
+        cls, settings: TrainingSettings, *, epoch_pieces: int, quick_dev_words: int, dev_words: int
+    ) -> "Schedule":
+        epochs = settings.epochs or min(40, max(3, 2000 / math.sqrt(epoch_pieces)))
+        pieces = epochs * epoch_pieces
+        affordable = 3 if settings.max_minutes else EVALUATION_SHARE * pieces / (quick_dev_words + 1)
+        return cls(
+            pieces=pieces,
+            seconds=60 * (settings.max_minutes or math.inf),
+            evaluations=int(min(10, max(3, affordable))),
+            final_words=dev_words + quick_dev_words,
+        )
+
+    def done(self, position: Position, step_seconds: float) -> float:
+        """The share of the run that is behind after a step: by sub-words or, if further, by time."""
+        reserve = self.final_words * position.step_seconds / max(position.words, 1)
+        left = self.seconds - position.seconds - reserve
+        by_time = position.done + (1 - position.done) * step_seconds / max(left, step_seconds)
+        return min(1.0, max(position.pieces / self.pieces, by_time))
+
+    def rate(self, position: Position) -> float:
+        """A short warm-up, then a straight line down to zero."""
+        return min(1, (position.step + 1) / WARM_UP_STEPS) * (1 - position.done)

@@ -1,0 +1,174 @@
+"""Gradient steps, from a batch to updated vectors."""
+
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import zip_longest
+
+import torch
+from torch import Tensor
+from torch.optim.adam import adam
+
+from plugtagger.backbone import Backbone
+from plugtagger.batching import Job, Row, build_batch, plan_batches
+from plugtagger.errors import PlugTaggerError
+from plugtagger.head import Head
+from plugtagger.training.backward import SparseBackward
+from plugtagger.training.examples import LabelledWindows
+from plugtagger.training.loss import stand_in_loss, word_losses
+from plugtagger.training.state import State
+
+RIVALS = 512
+"""Words drawn at each step from the survey's predictions, and as many from the whole vocabulary."""
+MIN_CHANCE = 0.25
+STAND_IN_WEIGHT = 0.1
+
+
+@dataclass(frozen=True)
+class Half:
+    """The result of half a batch."""
+
+    gradients: tuple[Tensor, ...]
+    members: list[int]
+    losses: Tensor  # (members,): each window's summed loss
+    weighted_loss: float
+    weighted_reads: float
+
+
+class Stepper:
+    """Advances a state. Given the same state, it always takes the same steps."""
+
+    def __init__(self, backbone: Backbone, examples: LabelledWindows, state: State) -> None:
+        on_cpu = backbone.device.type == "cpu"
+        self._backbone = backbone.with_projections(SparseBackward) if on_cpu else backbone
+        self._examples = examples
+        self._state = state
+        self._settings = state.position.recipe.training
+        self._label_map = state.label_map
+        self._columns = dict(zip(self._label_map.labels, self._label_map.columns, strict=True))
+        self._predicted = torch.tensor(state.counts["id"].unique())
+        vectors = state.vectors()
+        self._jobs = [Job(window, vectors) for window in examples.windows]
+        self._plan = self._plan_round()
+        self.epoch_pieces = sum(map(len, self._jobs))
+        for parameter in state.parameters.values():
+            parameter.requires_grad_()
+
+    def step(self, pool: ThreadPoolExecutor, rate: float) -> float:
+        """One update at `rate` times the full learning rates. Returns the mean loss."""
+        state, position = self._state, self._state.position
+        while position.step_in_round == len(self._plan):
+            self._next_round()
+        halves = list(pool.map(partial(self._half, self._rivals()), self._plan[position.step_in_round]))
+        loss = sum(half.weighted_loss for half in halves) / sum(h.weighted_reads for h in halves)
+        if not loss < float("inf"):
+            raise PlugTaggerError("Training diverged. Lower learning_rate in the recipe.")
+        gradients = zip(*(half.gradients for half in halves), strict=True)
+        for name, parts in zip(state.parameters, gradients, strict=True):
+            self._update(name, torch.stack(parts).sum(0), rate)
+        for half in halves:
+            lengths = [len(self._jobs[index]) for index in half.members]
+            state.losses[half.members] = half.losses / torch.tensor(lengths)
+            position.pieces += sum(lengths)
+            position.words += sum(self._examples.words[index] for index in half.members)
+        position.step += 1
+        position.step_in_round += 1
+        return loss
+
+    def _next_round(self) -> None:
+        """After the first round, a window that the plugin already gets right comes up less often."""
+        state = self._state
+        difficulty = (state.losses / state.losses.mean().clamp(min=1e-12)).sqrt()
+        state.chances = difficulty.clamp(MIN_CHANCE, 1)
+        state.position.round += 1
+        state.position.step_in_round = 0
+        self._plan = self._plan_round()
+
+    def _plan_round(self) -> list[list[list[Row]]]:
+        """For each step of the round, the rows of its two halves."""
+        generator = self._generator(-1 - self._state.position.round)
+        order = torch.randperm(len(self._jobs), generator=generator)
+        drawn = order[torch.rand(len(order), generator=generator) < self._state.chances[order]]
+        halves = list(plan_batches(self._jobs, drawn.tolist(), size=self._settings.batch_pieces // 2))
+        return [[rows for rows in pair if rows] for pair in zip_longest(halves[::2], halves[1::2])]
+
+    def _half(self, rivals: Tensor, rows: list[Row]) -> Half:
+        state, device = self._state, self._backbone.device
+        vectors = state.vectors()
+        batch = replace(build_batch(self._jobs, rows, device), vectors=[vectors] * len(rows))
+        head = Head(self._backbone, self._label_map, vectors.offsets)
+        labels = self._examples.labels_of(batch)
+        targets = torch.tensor([self._columns[label] for label in labels], device=device)
+        reads = [len(self._examples.labels[index]) for index in batch.members]
+        # Dividing by each window's chance keeps the gradient that of the whole corpus.
+        weights = (1 / state.chances[batch.members]).repeat_interleave(torch.tensor(reads)).to(device)
+
+        features = self._backbone.forward(batch)
+        losses = word_losses(head, features, batch.word_ids, targets, rivals)
+        total = weighted = losses @ weights
+        if self._label_map.has_outside and vectors.offsets is not None:
+            extra = stand_in_loss(head, features, batch.word_ids, targets)
+            total = total + STAND_IN_WEIGHT * len(targets) * extra
+        return Half(
+            gradients=torch.autograd.grad(total, list(state.parameters.values())),
+            members=batch.members,
+            losses=torch.stack([part.sum() for part in losses.detach().cpu().split(reads)]),
+            weighted_loss=float(weighted.detach()),
+            weighted_reads=float(weights.sum()),
+        )
+
+    @torch.no_grad()
+    def _update(self, name: str, gradient: Tensor, rate: float) -> None:
+        """Adam, on a gradient that is clipped to twice its usual size."""
+        parameter, moments = self._state.parameters[name], self._state.moments
+        mean = moments.setdefault(f"{name}.mean", torch.zeros_like(parameter))
+        square = moments.setdefault(f"{name}.square", torch.zeros_like(parameter))
+        size = gradient.norm().clamp(min=1e-12)
+        usual = moments.setdefault(f"{name}.size", size.clone())
+        clipped = torch.minimum(size, 2 * usual)
+        usual.lerp_(clipped, 0.05)
+        settings = self._settings
+        full_rate = settings.offset_learning_rate if name == "offsets" else settings.learning_rate
+        adam(
+            [parameter],
+            [gradient * (clipped / size)],
+            [mean],
+            [square],
+            [],
+            [torch.tensor(float(self._state.position.step))],
+            lr=rate * full_rate,
+            beta1=0.9,
+            beta2=0.99,
+            eps=1e-8,
+            weight_decay=0,
+            amsgrad=False,
+            maximize=False,
+        )
+
+    def _rivals(self) -> Tensor:
+        generator = self._generator(self._state.position.step)
+        predicted = self._predicted[torch.randperm(len(self._predicted), generator=generator)]
+        anything = torch.randint(len(self._backbone.word_embeddings), (RIVALS,), generator=generator)
+        return torch.cat([predicted[:RIVALS], anything]).to(self._backbone.device)
+
+    def _generator(self, number: int) -> torch.Generator:
+        return torch.Generator().manual_seed((self._settings.seed * 1_000_003 + number) % 2**32)
+
+
+@contextmanager
+def worker_pair() -> Iterator[ThreadPoolExecutor]:
+    """Two threads with half the cores each. On small batches this beats one thread with them all."""
+    threads, ready = torch.get_num_threads(), threading.Barrier(2)
+
+    def halve(_: int) -> None:
+        torch.get_num_threads()  # a thread's first call into torch resets its count
+        ready.wait()
+        torch.set_num_threads(max(1, threads // 2))
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(halve, range(2)))
+        torch.set_num_threads(threads)  # the count that threads started later will inherit
+        yield pool

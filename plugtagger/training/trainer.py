@@ -1,0 +1,222 @@
+"""A training run: label words, steps, best-on-dev, checkpoints and final scores."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
+
+import pandas as pd
+import torch
+
+from plugtagger import storage
+from plugtagger.backbone import Backbone
+from plugtagger.corpus import count_words
+from plugtagger.errors import PlugTaggerError
+from plugtagger.evaluation import evaluate
+from plugtagger.hardware import describe_hardware, resident_bytes
+from plugtagger.head import Head
+from plugtagger.linear import fastest_precision
+from plugtagger.manifest import LabelWord, Manifest, Run
+from plugtagger.plugin import Plugin
+from plugtagger.precision import with_precision
+from plugtagger.recipe import Recipe
+from plugtagger.training import start
+from plugtagger.training.calibration import calibrated
+from plugtagger.training.data import TrainingData, sample
+from plugtagger.training.examples import LabelledWindows
+from plugtagger.training.label_words import Candidates, choose_label_map, find_candidates
+from plugtagger.training.schedule import Schedule
+from plugtagger.training.state import CurvePoint, Position, State, checkpoint_path, load_state, save_state
+from plugtagger.training.steps import Stepper, worker_pair
+from plugtagger.training.survey import survey
+from plugtagger.vectors import Vectors
+
+CHECKPOINT_SECONDS = 60
+CURVE_POINTS = 100
+QUICK_DEV_WORDS = 5000
+"""During training, checkpoints are compared on this much of the dev set."""
+DEV_WORDS_PER_MINUTE = 1500
+"""Under a time limit, the final dev score uses this much of the dev set."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    done: float
+    curve: tuple[CurvePoint, ...] = ()
+
+
+class Trainer:
+    """Trains one plugin into the folder `out`, which always holds the best so far, whole."""
+
+    def __init__(
+        self,
+        backbone: Backbone,
+        data: TrainingData,
+        recipe: Recipe,
+        out: Path,
+        on_progress: Callable[[Progress], object] = lambda progress: None,
+    ) -> None:
+        storage.check_replaceable(out)
+        self._started = time.monotonic()
+        self._precision = recipe.training.precision or fastest_precision(backbone.device)
+        self._reference = backbone
+        self._fast = with_precision(backbone, self._precision)
+        self._data, self._recipe, self._out, self._report = data, recipe, out, on_progress
+        self._examples = LabelledWindows.of(data.train, backbone.vocabulary, data.template)
+        minutes, seed = recipe.training.max_minutes, recipe.training.seed
+        self._dev = sample(data.dev, minutes * DEV_WORDS_PER_MINUTE, seed) if minutes else data.dev
+        self._quick_dev = sample(self._dev, QUICK_DEV_WORDS, seed)
+        self.stop = threading.Event()
+        """Set it to end the run early, with the best plugin so far."""
+
+    def run(self, *, warm_start: Plugin | None = None, candidates: Candidates | None = None) -> Plugin:
+        """Trains from the start. Pass `candidates` if they have been found already."""
+        candidates = candidates or find_candidates(
+            self._fast, self._data, self._recipe, self._stage("Selecting label words")
+        )
+        return self._train(self._first_state(candidates, warm_start))
+
+    def resume(self) -> Plugin:
+        path = checkpoint_path(self._out)
+        if not path.exists():
+            raise PlugTaggerError(f"There is no unfinished run in {self._out} to resume.")
+        state = load_state(path, self._reference.device)
+        theirs = state.position.recipe
+        if state.position.data_digest != self._data.digest or (
+            (theirs.backbone, theirs.training) != (self._recipe.backbone, self._recipe.training)
+        ):
+            raise PlugTaggerError(
+                f"The unfinished run in {self._out} has another corpus or other settings. "
+                "Repeat its command with --resume, or start again with --overwrite."
+            )
+        self._started -= state.position.seconds
+        return self._train(state)
+
+    def _first_state(self, candidates: Candidates, warm_start: Plugin | None) -> State:
+        backbone, settings = self._reference, self._recipe.training
+        label_map = choose_label_map(backbone, self._data, self._recipe, candidates.counts)
+        seen = candidates.survey
+        if warm_start:
+            vectors = start.warm_vectors(backbone, warm_start, settings)
+            seen = survey(self._fast, candidates.sample, vectors, self._stage("Warming up"))
+        else:
+            length = start.prefix_length(backbone, settings, len(label_map.candidates))
+            vectors = start.first_vectors(backbone, candidates.sample.windows, length, settings)
+        parameters = {name: tensor.clone() for name, tensor in vectors.tensors().items()}
+        basis = start.whitening(seen.features)
+        if settings.offsets:
+            parameters["offsets"] = start.first_offsets(Head(backbone, label_map, None), seen, basis)
+        position = Position(
+            recipe=self._recipe,
+            data_digest=self._data.digest,
+            label_words=dict(label_map.words),
+            stand_in=label_map.stand_in,
+        )
+        count = len(self._examples.windows)
+        return State(position, candidates.counts, parameters, basis, torch.ones(count), torch.ones(count))
+
+    def _train(self, state: State) -> Plugin:
+        position = state.position
+        stepper = Stepper(self._fast, self._examples, state)
+        schedule = Schedule.of(self._recipe.training, epoch_pieces=stepper.epoch_pieces, quick_dev_words=count_words(self._quick_dev), dev_words=count_words(self._dev))
+        losses, saved = [], -math.inf
+        with worker_pair() as pool:
+            while position.done < 1:
+                began = time.monotonic()
+                losses.append(stepper.step(pool, schedule.rate(position)))
+                now = time.monotonic()
+                position.step_seconds += now - began
+                position.seconds = now - self._started
+                position.peak_memory_bytes = max(position.peak_memory_bytes, resident_bytes())
+                before = position.done
+                position.done = 1 if self.stop.is_set() else schedule.done(position, now - began)
+                due = int(position.done * schedule.evaluations) > position.evaluations
+                if due or int(position.done * CURVE_POINTS) > int(before * CURVE_POINTS):
+                    epoch, score = position.pieces / stepper.epoch_pieces, self._keep_best(state) if due else None
+                    position.curve.append(
+                        CurvePoint(epoch=epoch, seconds=position.seconds, loss=fmean(losses), dev_score=score)
+                    )
+                    losses.clear()
+                if due:
+                    position.evaluations = int(position.done * schedule.evaluations)
+                    self._save(state, self._plugin(state, Vectors(**state.best)))
+                if due or now - saved > CHECKPOINT_SECONDS:
+                    save_state(state, checkpoint_path(self._out))
+                    saved = now
+                self._report(Progress("Training", position.done, tuple(position.curve)))
+        return self._finish(state)
+
+    def _keep_best(self, state: State) -> float | None:
+        """Scores the current vectors. With no dev set, the latest count as the best."""
+        position, plugin = state.position, self._plugin(state, state.vectors())
+        score = evaluate(self._fast, plugin, self._quick_dev).headline if self._dev else None
+        if score is None or position.best_score is None or score >= position.best_score:
+            position.best_score, position.best_step = score, position.step
+            state.best = plugin.vectors.tensors()
+        return score
+
+    def _finish(self, state: State) -> Plugin:
+        """Settles best against last on the whole dev set, calibrates, and scores in float32."""
+        position, data = state.position, self._data
+        plugin, scores = self._plugin(state, Vectors(**state.best)), {}
+        if position.best_step != position.step and len(self._dev) > len(self._quick_dev):
+            report = self._stage("Comparing checkpoints")
+            plugin = max(
+                (self._plugin(state, state.vectors()), plugin),
+                key=lambda p: evaluate(self._fast, p, self._dev, on_progress=report).headline,
+            )
+        if self._dev:
+            report = self._stage("Scoring on dev")
+            dev = calibrated(evaluate(self._reference, plugin, self._dev, free=True, on_progress=report))
+            plugin, scores[data.dev_name] = dev.plugin, dev.measured()
+        if data.test:
+            report = self._stage("Scoring on test")
+            scores["test"] = evaluate(self._reference, plugin, data.test, on_progress=report).measured()
+        run = Run(
+            hardware=describe_hardware(self._reference.device),
+            precision=self._precision,
+            epochs=round(position.curve[-1].epoch, 2),
+            minutes=round(position.step_seconds / 60, 2),
+            words_per_second=round(position.words / position.step_seconds, 1),
+            peak_memory_bytes=position.peak_memory_bytes,
+        )
+        manifest = plugin.manifest.model_copy(update={"scores": scores, "run": run})
+        self._save(state, replace(plugin, manifest=manifest))
+        checkpoint_path(self._out).unlink(missing_ok=True)
+        return storage.load_plugin(self._out)
+
+    def _plugin(self, state: State, vectors: Vectors) -> Plugin:
+        """The plugin as it would be stored, in float16."""
+        label_map, backbone = state.label_map, self._reference
+
+        def spelled(id_: int) -> LabelWord:
+            return LabelWord(word=backbone.vocabulary.spell(id_), id=id_)
+
+        manifest = Manifest(
+            backbone=backbone.name,
+            fingerprint=backbone.fingerprint,
+            kind=self._recipe.training.kind,
+            task_type=self._data.task_type,
+            labels=tuple(label_map.labels),
+            label_words={x: spelled(label_map.words[x]) for x in label_map.labels if x in label_map.words},
+            stand_in=None if label_map.stand_in is None else spelled(label_map.stand_in),
+            splitting=self._data.splitting,
+            template=self._data.template,
+            recipe=self._recipe,
+        )
+        tensors = {name: tensor.detach().half() for name, tensor in vectors.tensors().items()}
+        return Plugin(self._out.resolve().name, manifest, Vectors(**tensors))
+
+    def _save(self, state: State, plugin: Plugin) -> None:
+        curve = pd.DataFrame([point.model_dump() for point in state.position.curve], dtype=float)
+        storage.save_plugin(plugin, storage.History(state.counts, curve), self._out)
+
+    def _stage(self, name: str) -> Callable[[float], None]:
+        def report(done: float) -> None:
+            self._report(Progress(name, done))
+
+        return report
