@@ -1,6 +1,7 @@
 """Everything that a run needs to go on after being killed, and its checkpoint file."""
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from plugtagger import atomic, storage
 from plugtagger.errors import PlugTaggerError
 from plugtagger.head import LabelMap
 from plugtagger.recipe import Recipe
+from plugtagger.training.optimizer import Moments
 from plugtagger.vectors import Vectors
 
 CHECKPOINT_FORMAT = 1
@@ -58,7 +60,7 @@ class State:
     basis: Tensor  # (hidden, hidden)
     losses: Tensor  # (windows,): each window's last loss for a sub-word
     chances: Tensor  # (windows,): each window's chance to be in this round
-    moments: dict[str, Tensor] = field(default_factory=dict)  # Adam's
+    moments: dict[str, Moments] = field(default_factory=dict)  # for each parameter
     best: dict[str, Tensor] = field(default_factory=dict)
 
     @property
@@ -79,8 +81,9 @@ def checkpoint_path(out: Path) -> Path:
 
 def save_state(state: State, path: Path) -> None:
     tensors = {"basis": state.basis, "losses": state.losses, "chances": state.chances}
-    for group in ("parameters", "moments", "best"):
-        tensors |= {f"{group}/{name}": tensor for name, tensor in getattr(state, group).items()}
+    groups = {"parameters": state.parameters, "best": state.best}
+    groups |= {f"moments/{name}": moments for name, moments in state.moments.items()}
+    tensors |= {f"{group}/{name}": t for group in groups for name, t in groups[group].items()}
     metadata = {
         "format": str(CHECKPOINT_FORMAT),
         "position": state.position.model_dump_json(),
@@ -99,17 +102,19 @@ def load_state(path: Path, device: torch.device) -> State:
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
         if int(metadata["format"]) > CHECKPOINT_FORMAT:
             raise PlugTaggerError(f"The checkpoint {path} is from a newer release. Upgrade Plug-Tagger.")
-        groups = {
-            group: {n.partition("/")[2]: t.to(device) for n, t in tensors.items() if n.startswith(f"{group}/")}
-            for group in ("parameters", "moments", "best")
-        }
+        groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
+        for key, tensor in tensors.items():
+            group, _, name = key.rpartition("/")
+            groups[group][name] = tensor.to(device)
         return State(
             position=Position.model_validate(json.loads(metadata["position"])),
             counts=storage.parse_table(metadata["counts"].encode(), storage.COUNT_TYPES),
             basis=tensors["basis"].to(device),
             losses=tensors["losses"],
             chances=tensors["chances"],
-            **groups,
+            parameters=groups["parameters"],
+            moments={name: groups[f"moments/{name}"] for name in groups["parameters"]},
+            best=groups["best"],
         )
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
         raise PlugTaggerError(f"The checkpoint {path} is damaged. Delete it and train again.") from error

@@ -10,7 +10,6 @@ from itertools import zip_longest
 
 import torch
 from torch import Tensor
-from torch.optim.adam import adam
 
 from plugtagger.backbone import Backbone
 from plugtagger.batching import Job, Row, build_batch, plan_batches
@@ -19,6 +18,7 @@ from plugtagger.head import Head
 from plugtagger.training.backward import SparseBackward
 from plugtagger.training.examples import LabelledWindows
 from plugtagger.training.loss import stand_in_loss, word_losses
+from plugtagger.training.optimizer import direction
 from plugtagger.training.state import State
 
 RIVALS = 512
@@ -67,8 +67,8 @@ class Stepper:
         if not loss < float("inf"):
             raise PlugTaggerError("Training diverged. Lower learning_rate in the recipe.")
         gradients = zip(*(half.gradients for half in halves), strict=True)
-        for name, parts in zip(state.parameters, gradients, strict=True):
-            self._update(name, torch.stack(parts).sum(0), rate)
+        summed = [torch.stack(parts).sum(0) for parts in gradients]
+        list(pool.map(partial(self._update, rate=rate), state.parameters, summed))
         for half in halves:
             lengths = [len(self._jobs[index]) for index in half.members]
             state.losses[half.members] = half.losses / torch.tensor(lengths)
@@ -122,31 +122,17 @@ class Stepper:
 
     @torch.no_grad()
     def _update(self, name: str, gradient: Tensor, rate: float) -> None:
-        """Adam, on a gradient that is clipped to twice its usual size."""
-        parameter, moments = self._state.parameters[name], self._state.moments
-        mean = moments.setdefault(f"{name}.mean", torch.zeros_like(parameter))
-        square = moments.setdefault(f"{name}.square", torch.zeros_like(parameter))
-        size = gradient.norm().clamp(min=1e-12)
-        usual = moments.setdefault(f"{name}.size", size.clone())
-        clipped = torch.minimum(size, 2 * usual)
-        usual.lerp_(clipped, 0.05)
-        settings = self._settings
+        parameter, settings = self._state.parameters[name], self._settings
+        per_head = name in ("keys", "values")
+        if per_head:  # (layers, heads, prefix, head size), as views
+            parameter, gradient = (
+                tensor.unflatten(2, (self._backbone.heads, -1)).transpose(1, 2)
+                for tensor in (parameter, gradient)
+            )
+        moments = self._state.moments.setdefault(name, {})
+        update = direction(gradient, moments, self._state.position.step + 1, rotate=per_head)
         full_rate = settings.offset_learning_rate if name == "offsets" else settings.learning_rate
-        adam(
-            [parameter],
-            [gradient * (clipped / size)],
-            [mean],
-            [square],
-            [],
-            [torch.tensor(float(self._state.position.step))],
-            lr=rate * full_rate,
-            beta1=0.9,
-            beta2=0.99,
-            eps=1e-8,
-            weight_decay=0,
-            amsgrad=False,
-            maximize=False,
-        )
+        parameter.sub_(update, alpha=rate * full_rate)
 
     def _rivals(self) -> Tensor:
         generator = self._generator(self._state.position.step)
