@@ -46,7 +46,8 @@ def model_card(plugin: Plugin, size: int) -> str:
 
 def _scores(manifest: Manifest) -> list[str]:
     if not manifest.scores:
-        return ["Training has not finished, so there are no scores yet."]
+        cause = "the corpus was too small to hold any out" if manifest.run else "training is unfinished"
+        return [f"There are no scores: {cause}."]
     header = ("split", "sentences", "precision", "recall", "F1", "macro-F1", "accuracy")
     rows = [
         (split, f"{s.sentences:,}")

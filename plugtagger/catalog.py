@@ -1,7 +1,6 @@
 """Finds plugins by name, by folder or on the Hugging Face Hub."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import platformdirs
@@ -67,6 +66,17 @@ class Catalog:
             return self._load(self._downloaded[name], name)
         return self.named(name)
 
+    def free_folder(self, name: str) -> Path:
+        """Where a new plugin of this name belongs, if the name is usable and not yet taken."""
+        if not NAME.fullmatch(name):
+            raise PlugTaggerError(
+                f"'{name[:100]}' cannot name a task. Use up to 64 letters, digits, '-' and '_', "
+                "as in my-task."
+            )
+        if name.casefold() in map(str.casefold, self.names()) or (self.folder / name).exists():
+            raise PlugTaggerError(f"The name '{name}' is in use. Choose another.")
+        return self.folder / name
+
     def scan(self) -> tuple[list[Plugin], list[str]]:
         """Every plugin that opens, and a message for each that does not."""
         plugins, problems = [], []
@@ -81,7 +91,6 @@ class Catalog:
         stamp = storage.modified(folder)
         known = self._loaded.get((folder, name))
         if known is None or known[0] != stamp:
-            plugin = storage.load_plugin(folder, name)
-            known = stamp, replace(plugin, vectors=plugin.vectors.to(self._device))
+            known = stamp, storage.load_plugin(folder, name).to(self._device)
             self._loaded[folder, name] = known
         return known[1]

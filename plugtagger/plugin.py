@@ -1,8 +1,10 @@
 """A plugin: one task, as vectors and label words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+
+import torch
 
 from plugtagger.backbone import Backbone
 from plugtagger.decoding import Decoder
@@ -36,6 +38,9 @@ class Plugin:
     @property
     def prefix_length(self) -> int:
         return self.vectors.key_count + self.vectors.input_count
+
+    def to(self, device: torch.device) -> "Plugin":
+        return replace(self, vectors=self.vectors.to(device))
 
     def head(self, backbone: Backbone) -> Head:
         return Head(backbone, self.label_map, self.vectors.offsets)

@@ -1,7 +1,8 @@
 """Turns a transformers checkpoint into a backbone."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 from plugtagger.backbone import Backbone, Layer, Norm
 from plugtagger.errors import PlugTaggerError
 from plugtagger.linear import Linear
+from plugtagger.plugin import Plugin
 from plugtagger.vocabulary import Vocabulary
 
 ARCHITECTURES = ("roberta", "xlm-roberta", "bert")
@@ -20,7 +22,8 @@ def load_backbone(name: str, *, device: str | None = None) -> Backbone:
     device = device or ("cuda" if torch.cuda.is_available() else "cpu")
     try:
         # The cache comes first, so that a start neither needs the network nor waits for it.
-        model, tokenizer = _from_pretrained(name, local_files_only=True)
+        with quiet_transformers():
+            model, tokenizer = _from_pretrained(name, local_files_only=True)
     except (OSError, ValueError):
         try:
             model, tokenizer = _from_pretrained(name, local_files_only=False)
@@ -31,6 +34,31 @@ def load_backbone(name: str, *, device: str | None = None) -> Backbone:
                 "and try again, or pass a folder that holds the model to --backbone."
             ) from error
     return _convert(name, model.requires_grad_(False).to(device), tokenizer)
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """Hides the progress bar and the report of unused weights that every load would print."""
+    from transformers.utils import logging
+
+    level, hook = logging.get_verbosity(), logging.set_tqdm_hook(_hidden_bar)
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
+        logging.set_tqdm_hook(hook)
+
+
+def _hidden_bar(factory: Any, args: Any, kwargs: Any) -> Any:
+    return factory(*args, **kwargs | {"disable": True})
+
+
+def backbone_for(plugin: Plugin, name: str | None = None) -> tuple[Backbone, Plugin]:
+    """The named backbone or else the plugin's own, with the plugin on the same device."""
+    backbone = load_backbone(name or plugin.manifest.backbone)
+    plugin.check_fits(backbone)
+    return backbone, plugin.to(backbone.device)
 
 
 def _from_pretrained(name: str, *, local_files_only: bool) -> tuple[Any, Any]:

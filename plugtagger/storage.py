@@ -47,16 +47,20 @@ class History:
 
 def save_plugin(plugin: Plugin, history: History, folder: Path) -> None:
     check_replaceable(folder)
-    manifest = plugin.manifest
-    tensors = {n: t.half().contiguous().cpu() for n, t in plugin.vectors.tensors().items()}
-    recipe = manifest.recipe.model_dump(mode="json", exclude_none=True)
+    recipe = plugin.manifest.recipe.model_dump(mode="json", exclude_none=True)
     with atomic.replacing_folder(folder.resolve()) as draft:
-        (draft / VECTORS).write_bytes(safetensors.torch.save(tensors))
-        (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        write_essentials(plugin, draft)
         (draft / RECIPE).write_text(tomlkit.dumps(recipe), encoding="utf-8")
         (draft / CARD).write_text(model_card(plugin, size_of(draft)), encoding="utf-8")
         history.curve.round(5).to_csv(draft / CURVE, index=False)
         history.counts.to_csv(draft / COUNTS, index=False, compression={"method": "gzip", "mtime": 0})
+
+
+def write_essentials(plugin: Plugin, folder: Path) -> None:
+    """The two files that tagging needs."""
+    tensors = {n: t.half().contiguous().cpu() for n, t in plugin.vectors.tensors().items()}
+    (folder / VECTORS).write_bytes(safetensors.torch.save(tensors))
+    (folder / MANIFEST).write_text(plugin.manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 
 def check_replaceable(folder: Path) -> None:
@@ -96,8 +100,8 @@ def load_plugin(folder: Path, name: str | None = None) -> Plugin:
         usable = tensor.dtype in (torch.float16, torch.bfloat16, torch.float32)
         if tensor.dim() != _DIMENSIONS.get(key) or not usable:
             raise _damaged(name, f"{VECTORS} holds an unexpected tensor, '{key}'")
-        if not tensor.half().isfinite().all():
-            raise _damaged(name, f"its {key} hold NaN or infinite numbers")
+        if not tensor.float().abs().sum() < 1e9:  # false for NaN too
+            raise _damaged(name, f"its {key} hold NaN or huge numbers")
     return Plugin(name, manifest, Vectors(**tensors), folder)
 
 

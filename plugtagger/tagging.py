@@ -1,6 +1,6 @@
 """From text to a `Doc`: words, windows, readings, labels and spans."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
@@ -11,7 +11,10 @@ from plugtagger.inference import Reading, read
 from plugtagger.labels import extents
 from plugtagger.plugin import Plugin
 from plugtagger.splitting import Offsets, split_text
+from plugtagger.texts import Text
 from plugtagger.vocabulary import Vocabulary, Window
+
+STREAM_TEXTS = 128
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,14 @@ def tag_requests(backbone: Backbone, requests: Sequence[Request], *, free: bool 
         build_doc(request, list(islice(readings, len(own))), backbone.vocabulary)
         for request, own in pairs
     ]
+
+
+def tag_stream(backbone: Backbone, plugin: Plugin, texts: Iterable[Text]) -> Iterator[tuple[Text, Doc]]:
+    """Tags texts as they come, some at a time, so memory does not grow with them."""
+    remaining = iter(texts)
+    while chunk := list(islice(remaining, STREAM_TEXTS)):
+        requests = [Request.of_text(plugin, item.text, item.pair) for item in chunk]
+        yield from zip(chunk, tag_requests(backbone, requests), strict=True)
 
 
 def build_doc(request: Request, readings: Sequence[Reading], vocabulary: Vocabulary) -> Doc:

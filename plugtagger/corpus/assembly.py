@@ -38,9 +38,7 @@ def word_corpus(format_: str, raw: Iterable[RawSentence], notes: Sequence[str] =
     return Corpus("", format_, scheme, sentences=sentences, notes=tuple(notes))
 
 
-def text_corpus(
-    format_: str, raw: Sequence[tuple[int, LabelledText]], notes: Sequence[str] = ()
-) -> Corpus:
+def text_corpus(format_: str, raw: Sequence[tuple[int, LabelledText]]) -> Corpus:
     if not raw:
         raise LineError("holds no labelled texts.")
     for line, item in raw:
@@ -48,7 +46,7 @@ def text_corpus(
             raise LineError(f"the {'label' if item.text else 'text'} is missing.", line)
     spelling = _usual_spellings(Counter(item.label for _, item in raw))
     texts = (LabelledText(item.text, spelling[item.label.casefold()], item.pair) for _, item in raw)
-    return Corpus("", format_, texts=tuple(texts), notes=tuple(notes))
+    return Corpus("", format_, texts=tuple(texts))
 
 
 def _as_marked(sentences: Sequence[RawSentence]) -> dict[str, str]:

@@ -46,6 +46,10 @@ def text_column(names: Sequence[str], wanted: str | None) -> int:
     return found or 0
 
 
+def pair_column(names: Sequence[str], wanted: str | None) -> int | None:
+    return resolve(wanted, names) if wanted else find_name(names, PAIR_NAMES)
+
+
 def label_column(
     names: Sequence[str], candidates: Mapping[int, Collection[str]], options: ReadOptions
 ) -> int:

@@ -3,11 +3,15 @@
 import codecs
 import gzip
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, cast
 
 from plugtagger.corpus.model import LineError
 
 MAX_CORPUS_BYTES = 500_000_000
+_ADVICE = "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16."
 
 
 def suffix_of(path: Path) -> str:
@@ -15,12 +19,13 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def open_bytes(path: Path) -> IO[bytes]:
+    return cast(IO[bytes], gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
 def read_bytes(path: Path, limit: int = MAX_CORPUS_BYTES) -> bytes:
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            content = file.read(limit + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise LineError(f"cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+    with reading(), open_bytes(path) as file:
+        content = file.read(limit + 1)
     check_size(len(content), limit)
     return content
 
@@ -34,19 +39,37 @@ def check_size(size: int, limit: int) -> None:
 
 def decode(content: bytes, encoding: str = "utf-8") -> str:
     """The text without its byte-order mark; line ends stay as they are."""
-    advice = "Save it as UTF-8, or name its encoding with --encoding, such as cp1252 or utf-16."
-    try:
-        text = content.decode("utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding)
-    except LookupError as error:
-        raise LineError(f"'{encoding}' is not a known encoding. {advice}") from error
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise LineError(f"is not {encoding} text. {advice}", line) from error
-    if "\0" in text:
-        raise LineError(f"is not {encoding} text. {advice}")
+    with decoding(encoding, content) as codec:
+        text = content.decode(codec)
+    check_text(text, encoding)
     return text
+
+
+def check_text(text: str, encoding: str) -> None:
+    if "\0" in text:
+        raise LineError(f"is not {encoding} text. {_ADVICE}")
 
 
 def split_lines(text: str) -> list[str]:
     """Unlike `str.splitlines`, keeps separators such as U+2028, which occur inside words."""
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        raise LineError(f"cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+
+
+@contextmanager
+def decoding(encoding: str, content: bytes = b"") -> Iterator[str]:
+    """Gives the codec's name. With the whole `content`, a fault's line can be told."""
+    try:
+        yield "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    except LookupError as error:
+        raise LineError(f"'{encoding}' is not a known encoding. {_ADVICE}") from error
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1 if content else None
+        raise LineError(f"is not {encoding} text. {_ADVICE}", line) from error

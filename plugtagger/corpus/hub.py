@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from plugtagger.corpus.files import MAX_CORPUS_BYTES, check_size
-from plugtagger.corpus.model import Corpus, LineError, ReadOptions
-from plugtagger.corpus.records import read_records
+from plugtagger.corpus.model import LineError
+from plugtagger.corpus.records import Record
 
 _SPLIT_NAMES = {"dev": ("validation", "dev"), "validation": ("validation", "dev")}
 
@@ -46,8 +46,8 @@ def load_dataset(
     raise LineError(f"has no '{split}' split. It has: {', '.join(map(str, loaded))}.")
 
 
-def read_dataset(dataset: Any, options: ReadOptions) -> Corpus:
-    """Reads a `datasets.Dataset`, with its ClassLabel numbers turned into their names."""
+def records_of(dataset: Any) -> list[Record]:
+    """The rows of a `datasets.Dataset`, with its ClassLabel numbers turned into their names."""
     features = {name: getattr(kind, "feature", kind) for name, kind in dataset.features.items()}
     names = {name: kind.names for name, kind in features.items() if hasattr(kind, "names")}
 
@@ -56,8 +56,7 @@ def read_dataset(dataset: Any, options: ReadOptions) -> Corpus:
             return [named(item, labels) for item in value]
         return labels[value] if value is not None and value >= 0 else ""  # -1 means no label
 
-    records = [
+    return [
         (number, row | {name: named(row[name], labels) for name, labels in names.items()})
         for number, row in enumerate(dataset.to_list(), start=1)
     ]
-    return read_records("dataset", records, options)

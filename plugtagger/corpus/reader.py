@@ -30,13 +30,14 @@ def read_corpus(
     name, unit = "the data set", "row"
     try:
         if not isinstance(source, str | Path):
-            corpus = hub.read_dataset(source, options)
+            corpus = read_records("dataset", hub.records_of(source), options)
         else:
             path = Path(source)
             name = path.name if path.exists() else str(source)
             remote = _HUB_ID.fullmatch(str(source)) and not path.parent.exists()
             if remote or path.is_dir() or (path.exists() and path.suffix.lower() == ".parquet"):
-                corpus = hub.read_dataset(hub.load_dataset(source, split, limit=limit), options)
+                dataset = hub.load_dataset(source, split, limit=limit)
+                corpus = read_records("dataset", hub.records_of(dataset), options)
             elif files.suffix_of(path) == ".xlsx":
                 workbook = sheets.parse_workbook(files.read_bytes(path, limit), limit)
                 corpus = read_table(workbook, options)

@@ -1,7 +1,5 @@
 """A corpus in a table: a word a row, or a text and a label a row."""
 
-from collections.abc import Sequence
-
 from plugtagger.corpus import choice
 from plugtagger.corpus.assembly import text_corpus
 from plugtagger.corpus.model import Corpus, LabelledText, ReadOptions
@@ -15,13 +13,10 @@ def read_table(sheet: Sheet, options: ReadOptions) -> Corpus:
     return read_word_rows(sheet.format, sheet.names, _sentences(sheet), options)
 
 
-def read_text_rows(sheet: Sheet, options: ReadOptions, notes: Sequence[str] = ()) -> Corpus:
+def read_text_rows(sheet: Sheet, options: ReadOptions) -> Corpus:
     names, rows = sheet.names, [row for row in sheet.rows if any(row.cells)]
     text = choice.text_column(names, options.text_column)
-    if options.pair_column:
-        pair: int | None = choice.resolve(options.pair_column, names)
-    else:
-        pair = choice.find_name(names, choice.PAIR_NAMES)
+    pair = choice.pair_column(names, options.pair_column)
     pair = None if pair == text else pair
     others = {
         index: [row.cells[index] for row in rows]
@@ -35,7 +30,7 @@ def read_text_rows(sheet: Sheet, options: ReadOptions, notes: Sequence[str] = ()
         (line, LabelledText(cells[text], cells[label], None if pair is None else cells[pair]))
         for line, cells in rows
     ]
-    return text_corpus(sheet.format, items, notes)
+    return text_corpus(sheet.format, items)
 
 
 def _sentences(sheet: Sheet) -> list[list[Row]]:

@@ -1,0 +1,1 @@
+"""The switch-time study (paper, section 3.5 and Figure 3)."""
