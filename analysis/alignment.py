@@ -18,7 +18,10 @@ def align(docs: Sequence[Doc]) -> pd.DataFrame:
     for token in (token for doc in worded for token in doc.tokens):
         ends[token.start] = min(token.end, ends.get(token.start, token.end))
     starts = sorted(ends)
-    limits = [min(ends[start], following) for start, following in zip(starts, [*starts[1:], len(docs[0].text)], strict=False)]
+    limits = [
+        min(ends[start], following)
+        for start, following in zip(starts, [*starts[1:], len(docs[0].text)], strict=False)
+    ]
     table = {"word": [docs[0].text[start:end] for start, end in zip(starts, limits, strict=True)]}
     for doc in worded:
         labels, words = [""] * len(starts), [""] * len(starts)

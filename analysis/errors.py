@@ -42,15 +42,24 @@ def errors_table(evaluation: Evaluation) -> pd.DataFrame:
             found = span_errors(extents(gold), extents(predicted))
         else:
             pairs = enumerate(zip(gold, predicted, strict=True))
-            found = (("wrong type", Extent(i, i + 1, a), Extent(i, i + 1, b)) for i, (a, b) in pairs if a != b)
+            found = (
+                ("wrong type", Extent(i, i + 1, a), Extent(i, i + 1, b))
+                for i, (a, b) in pairs
+                if a != b
+            )
         for kind, *sides in found:
             cells: list[object] = [index + 1, kind]
             for side in sides:
                 words = example.words[side.start : side.end] if side else ()
                 whole = evaluation.plugin.manifest.reads_texts
-                cells += [" ".join(example.words if whole else words), side.type if side else OUTSIDE]
+                cells += [
+                    " ".join(example.words if whole else words),
+                    side.type if side else OUTSIDE,
+                ]
             rows.append(cells)
-    return pd.DataFrame(rows, columns=["sentence", "kind", "gold_text", "gold", "predicted_text", "predicted"])
+    return pd.DataFrame(
+        rows, columns=["sentence", "kind", "gold_text", "gold", "predicted_text", "predicted"]
+    )
 
 
 def span_errors(
@@ -63,7 +72,9 @@ def span_errors(
     found_at = {word: span for span in predicted for word in range(span.start, span.end)}
     touched = set()
     for span in gold:
-        near = list(dict.fromkeys(found_at[w] for w in range(span.start, span.end) if w in found_at))
+        near = list(
+            dict.fromkeys(found_at[w] for w in range(span.start, span.end) if w in found_at)
+        )
         touched.update(near)
         if not near:
             yield "missed", span, None
@@ -86,18 +97,29 @@ def confusion_figure(confusion: pd.DataFrame) -> go.Figure:
 def kinds_figure(errors: pd.DataFrame) -> go.Figure:
     counts = Counter(errors["kind"])
     chart = style.figure(320, y="errors")
-    chart.add_bar(x=KINDS, y=[counts[kind] for kind in KINDS], texttemplate="%{y}", textposition="outside", cliponaxis=False, hoverinfo="skip")
+    chart.add_bar(
+        x=KINDS,
+        y=[counts[kind] for kind in KINDS],
+        texttemplate="%{y}",
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
     return chart.update_yaxes(rangemode="nonnegative")
 
 
 def reliability_figure(reliability: pd.DataFrame) -> go.Figure:
     chart = style.figure(320, x="confidence", y="share that is right")
-    chart.add_scatter(x=[0, 1], y=[0, 1], mode="lines", name="perfect", line={"color": style.MUTED, "dash": "dot"})
+    chart.add_scatter(
+        x=[0, 1], y=[0, 1], mode="lines", name="perfect", line={"color": style.MUTED, "dash": "dot"}
+    )
     chart.add_scatter(
         x=reliability["confidence"].tolist(),
         y=reliability["accuracy"].tolist(),
         customdata=reliability["count"].tolist(),
-        marker={"size": (6 + 14 * (reliability["count"] / reliability["count"].max()) ** 0.5).tolist()},
+        marker={
+            "size": (6 + 14 * (reliability["count"] / reliability["count"].max()) ** 0.5).tolist()
+        },
         line_color=style.ACCENT,
         mode="lines+markers",
         name="measured",

@@ -22,7 +22,12 @@ def findings_table(docs: Iterable[Doc]) -> pd.DataFrame:
         for label, text in found_in(doc):
             texts[label][text] += 1
     rows = [
-        (label, seen.total(), len(seen), ", ".join(f"{text[:40]} ({n})" for text, n in seen.most_common(5)))
+        (
+            label,
+            seen.total(),
+            len(seen),
+            ", ".join(f"{text[:40]} ({n})" for text, n in seen.most_common(5)),
+        )
         for label, seen in texts.items()
     ]
     table = pd.DataFrame(rows, columns=["label", "count", "different", "most_frequent"])

@@ -46,22 +46,37 @@ def look_inside(backbone: Backbone, plugin: Plugin, text: str, pair: str | None 
     if plugin.manifest.reads_texts:
         words = ["(mask)"] * len(windows)
     if not 0 < len(words) <= MAX_WORDS:
-        raise PlugTaggerError(f"Type 1 to {MAX_WORDS} words to look inside. The Tag tab takes more.")
+        raise PlugTaggerError(
+            f"Type 1 to {MAX_WORDS} words to look inside. The Tag tab takes more."
+        )
 
     readings = read(backbone, [(plugin, sentence) for sentence in sentences], free=True)
     depths, attention, bare = (
-        torch.cat(parts) for parts in zip(*(_trace(backbone, plugin, w) for w in windows), strict=True)
+        torch.cat(parts)
+        for parts in zip(*(_trace(backbone, plugin, w) for w in windows), strict=True)
     )
     spell, manifest = backbone.vocabulary.spell, plugin.manifest
     tops = [
         (position, with_plugin, spell(id_), probability)
-        for with_plugin, top in ((True, depths[:, -1].topk(TOP_WORDS)), (False, bare.topk(TOP_WORDS)))
+        for with_plugin, top in (
+            (True, depths[:, -1].topk(TOP_WORDS)),
+            (False, bare.topk(TOP_WORDS)),
+        )
         for position in range(len(words))
-        for id_, probability in zip(top.indices[position].tolist(), top.values[position].tolist(), strict=True)
+        for id_, probability in zip(
+            top.indices[position].tolist(), top.values[position].tolist(), strict=True
+        )
     ]
     predictions = depths.argmax(2).tolist()
     layers = [
-        (position, word, depth + 1, spell(id_), float(depths[position, depth, ids[-1]]), float(attention[position, depth]))
+        (
+            position,
+            word,
+            depth + 1,
+            spell(id_),
+            float(depths[position, depth, ids[-1]]),
+            float(attention[position, depth]),
+        )
         for position, (word, ids) in enumerate(zip(words, predictions, strict=True))
         for depth, id_ in enumerate(ids)
     ]
@@ -76,7 +91,9 @@ def look_inside(backbone: Backbone, plugin: Plugin, text: str, pair: str | None 
         words=words,
         top_words=pd.DataFrame(tops, columns=["position", "plugin", "word", "probability"]),
         labels=pd.DataFrame(labels, columns=["position", "label", "label_word", "probability"]),
-        layers=pd.DataFrame(layers, columns=["position", "word", "layer", "prediction", "probability", "attention"]),
+        layers=pd.DataFrame(
+            layers, columns=["position", "word", "layer", "prediction", "probability", "attention"]
+        ),
     )
 
 
@@ -87,16 +104,26 @@ def _trace(backbone: Backbone, plugin: Plugin, window: Window) -> tuple[Tensor, 
     backbone.forward(batch, trace)
     states = torch.stack([layer.output[batch.reads] for layer in trace], dim=1)
     word_ids = batch.word_ids.repeat_interleave(len(trace))
-    logits = plugin.head(backbone).free_logits(backbone.head_features(states.flatten(0, 1)), word_ids)
+    logits = plugin.head(backbone).free_logits(
+        backbone.head_features(states.flatten(0, 1)), word_ids
+    )
     attention = []
     for layer in trace:  # the plugin comes first among the keys, whichever its kind
         scores = layer.queries @ layer.keys.mT / layer.queries.shape[-1] ** 0.5 + layer.mask
-        attention.append(scores.softmax(3)[0, :, batch.reads, : plugin.prefix_length].sum(2).mean(0))
+        attention.append(
+            scores.softmax(3)[0, :, batch.reads, : plugin.prefix_length].sum(2).mean(0)
+        )
     bare = backbone.output(backbone.forward(next(backbone.batches([Job(window, BARE)]))))
-    return logits.softmax(1).unflatten(0, states.shape[:2]), torch.stack(attention, 1), bare.softmax(1)
+    return (
+        logits.softmax(1).unflatten(0, states.shape[:2]),
+        torch.stack(attention, 1),
+        bare.softmax(1),
+    )
 
 
-def probability_figure(names: pd.Series, probabilities: pd.Series, colour: str = style.ACCENT) -> go.Figure:
+def probability_figure(
+    names: pd.Series, probabilities: pd.Series, colour: str = style.ACCENT
+) -> go.Figure:
     chart = style.figure(60 + 24 * TOP_WORDS)
     chart.add_bar(
         x=probabilities.tolist(),
@@ -113,7 +140,9 @@ def probability_figure(names: pd.Series, probabilities: pd.Series, colour: str =
 
 def layers_figure(layers: pd.DataFrame) -> go.Figure:
     hover = "top word: %{text}<br>probability of the final word: %{z:.1%}"
-    return style.heatmap(_grid(layers, "probability"), _grid(layers, "prediction"), hover=hover, x="layer")
+    return style.heatmap(
+        _grid(layers, "probability"), _grid(layers, "prediction"), hover=hover, x="layer"
+    )
 
 
 def attention_figure(layers: pd.DataFrame) -> go.Figure:

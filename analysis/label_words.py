@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from analysis import style
 from plugtagger import selection, storage
-from plugtagger.labels import sort_labels
+from plugtagger.labels import OUTSIDE, sort_labels
 from plugtagger.plugin import Plugin
 
 COLUMNS = ["label", "word", "count", "share_in_label", "share_across_labels", "status"]
@@ -33,6 +33,11 @@ class Exploration:
     @property
     def labels(self) -> list[str]:
         return sort_labels(self.frequencies["label"])
+
+    @property
+    def largest_label(self) -> str:
+        sizes = self.frequencies.groupby("label")["count"].sum()
+        return str(sizes.drop(OUTSIDE, errors="ignore").idxmax())
 
     @property
     def changed(self) -> pd.DataFrame:
@@ -61,7 +66,11 @@ class Exploration:
 
 
 def explore(
-    plugin: Plugin, *, top_k: int | None = None, min_share: float | None = None, merge_bi: bool | None = None
+    plugin: Plugin,
+    *,
+    top_k: int | None = None,
+    min_share: float | None = None,
+    merge_bi: bool | None = None,
 ) -> Exploration:
     """Settings that are left out are those that the plugin was trained with."""
     manifest = plugin.manifest
@@ -73,8 +82,13 @@ def explore(
     result = selection.select_label_words(counts, settings, given)
     spelling = dict(zip(counts["id"], counts["word"], strict=True))
     spelling |= {word.id: word.word for word in trained.values()}
-    words = [(label, word.word, spelling.get(result.ids.get(label), "")) for label, word in trained.items()]
-    return Exploration(result.table[COLUMNS], pd.DataFrame(words, columns=["label", "trained", "selected"]))
+    words = [
+        (label, word.word, spelling.get(result.ids.get(label), ""))
+        for label, word in trained.items()
+    ]
+    return Exploration(
+        result.table[COLUMNS], pd.DataFrame(words, columns=["label", "trained", "selected"])
+    )
 
 
 _counts = lru_cache(maxsize=16)(storage.load_counts)

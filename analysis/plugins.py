@@ -6,7 +6,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from analysis import style
-from plugtagger import storage
 from plugtagger.plugin import Plugin
 
 
@@ -19,7 +18,7 @@ def describe(plugin: Plugin) -> dict[str, Any]:
         "kind": manifest.kind,
         "task_type": manifest.task_type,
         "labels": list(manifest.labels),
-        "size": storage.size_of(plugin.folder) if plugin.folder else None,
+        "size": plugin.size,
         "parameters": plugin.parameter_count,
         "score": manifest.score,
         "score_name": manifest.score_name,
@@ -28,14 +27,18 @@ def describe(plugin: Plugin) -> dict[str, Any]:
 
 def split_scores(plugin: Plugin) -> pd.DataFrame:
     scores = plugin.manifest.scores.items()
-    return pd.DataFrame([{"split": split} | s.model_dump(exclude={"agreement"}) for split, s in scores])
+    return pd.DataFrame(
+        [{"split": split} | s.model_dump(exclude={"agreement"}) for split, s in scores]
+    )
 
 
 def curve_figure(curve: pd.DataFrame) -> go.Figure:
     """Loss and dev score over a run, from a plugin's curve."""
     chart = style.figure(320, x="epochs", y="training loss")
     scored = curve.dropna(subset="dev_score")
-    chart.add_scatter(x=curve["epoch"].tolist(), y=curve["loss"].tolist(), name="loss", mode="lines")
+    chart.add_scatter(
+        x=curve["epoch"].tolist(), y=curve["loss"].tolist(), name="loss", mode="lines"
+    )
     chart.add_scatter(
         x=scored["epoch"].tolist(),
         y=scored["dev_score"].tolist(),
@@ -43,5 +46,11 @@ def curve_figure(curve: pd.DataFrame) -> go.Figure:
         mode="lines+markers",
         yaxis="y2",
     )
-    right = {"overlaying": "y", "side": "right", "tickformat": ".1%", "showgrid": False, "automargin": True}
+    right = {
+        "overlaying": "y",
+        "side": "right",
+        "tickformat": ".1%",
+        "showgrid": False,
+        "automargin": True,
+    }
     return chart.update_layout(yaxis={"rangemode": "tozero"}, yaxis2=right)

@@ -14,7 +14,12 @@ SERIES = (ACCENT, GOOD, WARM, "#e0569b", "#7b8494")
 HEAT = ((0, "rgba(99, 102, 241, 0.05)"), (1, "rgba(99, 102, 241, 0.75)"))
 
 _TEXT = "#737b89"
-_AXIS = {"gridcolor": "rgba(128, 128, 128, 0.18)", "zeroline": False, "automargin": True, "ticklabelstandoff": 4}
+_AXIS = {
+    "gridcolor": "rgba(128, 128, 128, 0.18)",
+    "zeroline": False,
+    "automargin": True,
+    "ticklabelstandoff": 4,
+}
 _TEMPLATE = go.layout.Template(
     layout={
         "font": {"family": "IBM Plex Sans, system-ui, sans-serif", "size": 13, "color": _TEXT},
@@ -23,7 +28,12 @@ _TEMPLATE = go.layout.Template(
         "colorway": SERIES,
         "margin": {"l": 8, "r": 12, "t": 28, "b": 8},
         "legend": {"orientation": "h", "x": 0, "xref": "container", "y": 1.02, "yanchor": "bottom"},
-        "modebar": {"bgcolor": "rgba(0, 0, 0, 0)", "color": MUTED, "activecolor": ACCENT, "remove": ["lasso", "select"]},
+        "modebar": {
+            "bgcolor": "rgba(0, 0, 0, 0)",
+            "color": MUTED,
+            "activecolor": ACCENT,
+            "remove": ["lasso", "select"],
+        },
         "xaxis": _AXIS,
         "yaxis": _AXIS,
     }
@@ -54,14 +64,23 @@ def named_axis(names: Iterable[str], *, reverse: bool = False) -> dict[str, obje
 
 
 def heatmap(
-    values: pd.DataFrame, text: pd.DataFrame, *, hover: str, x: str = "", y: str = "", top: float | None = 1
+    values: pd.DataFrame,
+    text: pd.DataFrame,
+    *,
+    hover: str,
+    x: str = "",
+    y: str = "",
+    top: float | None = 1,
 ) -> go.Figure:
     """A grid with `text` in its cells, shaded by `values` from 0 to `top`."""
     chart = figure(90 + 26 * len(values), x=x, y=y)
     chart.add_heatmap(
         z=values.to_numpy().tolist(),
         text=text.map(lambda cell: literal(cell, 12)).to_numpy().tolist(),
-        hovertext=[[f"{literal(str(row))} · {literal(str(column))}" for column in values.columns] for row in values.index],
+        hovertext=[
+            [f"{literal(str(row))} · {literal(str(column))}" for column in values.columns]
+            for row in values.index
+        ],
         texttemplate="%{text}",
         textfont={"size": 11, "color": _TEXT},
         hovertemplate=f"%{{hovertext}}<br>{hover}<extra></extra>",

@@ -9,7 +9,7 @@ from plugtagger.manifest import Manifest
 from plugtagger.plugin import Plugin
 
 
-def model_card(plugin: Plugin, size: int) -> str:
+def model_card(plugin: Plugin) -> str:
     manifest = plugin.manifest
     about, corpus = manifest.recipe.about, manifest.recipe.corpus
     front = {
@@ -27,7 +27,7 @@ def model_card(plugin: Plugin, size: int) -> str:
         f"# {_plain(about.title or plugin.name)}",
         _plain(about.description),
         f"A Plug-Tagger plugin in {manifest.kind} of length {plugin.prefix_length} for the frozen "
-        f"{_plain(manifest.backbone)}: {plugin.parameter_count:,} numbers, {size / 1000:.0f} kB.",
+        f"{_plain(manifest.backbone)}: {plugin.parameter_count:,} numbers, {plugin.size / 1000:.0f} kB.",
         f"```python\nfrom plugtagger import Tagger\n\nTagger.load({manifest.backbone!r})"
         f".tag({(about.examples or ['…'])[0]!r}{pair}, task={plugin.name!r})\n```",
         *_scores(manifest),
@@ -37,7 +37,7 @@ def model_card(plugin: Plugin, size: int) -> str:
         f"Trained on {_plain(corpus.name or 'an unnamed corpus')} with the settings in `recipe.toml`.",
         _plain(corpus.credit),
         _plain(corpus.terms and f"Terms: {corpus.terms}"),
-        _run(manifest),
+        _plain(describe_run(manifest)),
         "## Limits",
         _plain(about.limits or "Expect lower scores on text unlike the training corpus."),
     ]
@@ -46,7 +46,9 @@ def model_card(plugin: Plugin, size: int) -> str:
 
 def _scores(manifest: Manifest) -> list[str]:
     if not manifest.scores:
-        cause = "the corpus was too small to hold any out" if manifest.run else "training is unfinished"
+        cause = (
+            "the corpus was too small to hold any out" if manifest.run else "training is unfinished"
+        )
         return [f"There are no scores: {cause}."]
     header = ("split", "sentences", "precision", "recall", "F1", "macro-F1", "accuracy")
     rows = [
@@ -57,13 +59,13 @@ def _scores(manifest: Manifest) -> list[str]:
     return ["## Scores", "In float32, sentence by sentence.", _table(header, rows)]
 
 
-def _run(manifest: Manifest) -> str:
+def describe_run(manifest: Manifest) -> str:
     run = manifest.run
     if run is None:
         return ""
     return (
         f"{run.epochs:.1f} epochs in {run.precision} took {run.minutes:.0f} minutes on "
-        f"{_plain(run.hardware)}: {run.words_per_second:.0f} words a second, in "
+        f"{run.hardware}: {run.words_per_second:.0f} words a second, in "
         f"{run.peak_memory_bytes / 1e9:.1f} GB."
     )
 

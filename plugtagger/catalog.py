@@ -27,7 +27,9 @@ def user_folder() -> Path:
 class Catalog:
     """The shipped plugins and the user's. Each is read once, and again if its files change."""
 
-    def __init__(self, folder: Path | str | None = None, device: torch.device | None = None) -> None:
+    def __init__(
+        self, folder: Path | str | None = None, device: torch.device | None = None
+    ) -> None:
         self.folder = Path(folder) if folder else user_folder()
         self._roots = (shipped_folder(), self.folder)
         self._device = device or torch.device("cpu")
@@ -36,7 +38,11 @@ class Catalog:
 
     def names(self) -> list[str]:
         listed = (sorted(root.iterdir()) for root in self._roots if root.is_dir())
-        names = (path.name.removeprefix(".").removesuffix(".previous") for each in listed for path in each)
+        names = (
+            path.name.removeprefix(".").removesuffix(".previous")
+            for each in listed
+            for path in each
+        )
         return [name for name in dict.fromkeys(names) if self.folder_of(name)]
 
     def folder_of(self, name: str) -> Path | None:
@@ -59,7 +65,9 @@ class Catalog:
         if storage.is_plugin(path):
             return self._load(path.resolve(), path.resolve().name)
         if path.is_dir():
-            raise PlugTaggerError(f"The folder {path} is not a plugin: it has no {storage.MANIFEST}.")
+            raise PlugTaggerError(
+                f"The folder {path} is not a plugin: it has no {storage.MANIFEST}."
+            )
         if HUB_ID.fullmatch(name) and not path.parent.is_dir():
             if name not in self._downloaded:
                 self._downloaded[name] = download_plugin(name)

@@ -20,7 +20,9 @@ class Decoder:
         labels, words = label_map.labels, label_map.words
         parts = [split_label(label) if spans else ("", label) for label in labels]
         inside = np.array([mark == "I" for mark, _ in parts])
-        merged = np.array([mark == "B" and words.get(f"I-{t}") == words[f"B-{t}"] for mark, t in parts])
+        merged = np.array(
+            [mark == "B" and words.get(f"I-{t}") == words[f"B-{t}"] for mark, t in parts]
+        )
         same_span = np.array([[bool(mark) and a == b for _, b in parts] for mark, a in parts])
         return cls(~inside, np.where(same_span, ~merged, ~inside))
 

@@ -98,7 +98,9 @@ class Evaluation:
 
     def with_plugin(self, plugin: Plugin) -> "Evaluation":
         """The same logits under another manifest, such as one with a new temperature."""
-        return replace(self, plugin=plugin, readings=[replace(r, plugin=plugin) for r in self.readings])
+        return replace(
+            self, plugin=plugin, readings=[replace(r, plugin=plugin) for r in self.readings]
+        )
 
     def _outcomes(self) -> Iterator[tuple[float, bool]]:
         for gold, predicted, reading in zip(self.gold, self.predicted, self.readings, strict=True):
@@ -142,7 +144,9 @@ def examples_for(plugin: Plugin, corpus: Corpus) -> list[Example]:
     is refused once they pass one in fifty.
     """
     manifest = plugin.manifest
-    shape = "sentences" if corpus.sentences else "pair" if corpus.texts[0].pair is not None else "text"
+    shape = (
+        "sentences" if corpus.sentences else "pair" if corpus.texts[0].pair is not None else "text"
+    )
     wanted = manifest.task_type if manifest.reads_texts else "sentences"
     if shape != wanted:
         kinds = {"sentences": "words", "text": "whole texts", "pair": "pairs of texts"}

@@ -14,7 +14,9 @@ FileFormat = Literal["jsonl", "conll", "csv"]
 
 def as_spreadsheet_text(value: Any) -> Any:
     """Puts an apostrophe before a text that a spreadsheet would run as a formula."""
-    risky = isinstance(value, str) and value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
+    risky = isinstance(value, str) and value.lstrip(" ").startswith(
+        ("=", "+", "-", "@", "\t", "\r")
+    )
     return f"'{value}" if risky else value
 
 
@@ -36,7 +38,9 @@ def write_docs(tagged: Iterable[tuple[Text, Doc]], format_: FileFormat, out: Tex
             out.write(json.dumps(doc.to_dict() | {k: v for k, v in extra.items() if v}) + "\n")
         elif format_ == "conll":
             if doc.label is not None:
-                raise PlugTaggerError(f"'{doc.task}' labels whole texts. Use jsonl or csv, not conll.")
+                raise PlugTaggerError(
+                    f"'{doc.task}' labels whole texts. Use jsonl or csv, not conll."
+                )
             for sentence in doc.sentences:
                 out.write("".join(f"{token.text}\t{token.label}\n" for token in sentence) + "\n")
         else:
@@ -50,7 +54,13 @@ def write_docs(tagged: Iterable[tuple[Text, Doc]], format_: FileFormat, out: Tex
 
 
 def _row(
-    sentence: int, text: str, start: int, end: int, word: str | None, label: str | None, score: float | None
+    sentence: int,
+    text: str,
+    start: int,
+    end: int,
+    word: str | None,
+    label: str | None,
+    score: float | None,
 ) -> dict[str, Any]:
     place = {"sentence": sentence, "text": text, "start": start, "end": end}
     return place | {"label_word": word, "label": label, "score": score and round(score, 4)}

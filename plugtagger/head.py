@@ -40,7 +40,9 @@ class LabelMap:
     @cached_property
     def columns(self) -> list[int]:
         """For each label, its place among the candidates."""
-        return [self.candidates.index(self.words.get(label, self.stand_in)) for label in self.labels]  # type: ignore[arg-type]
+        return [
+            self.candidates.index(self.words.get(label, self.stand_in)) for label in self.labels
+        ]  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True, eq=False)

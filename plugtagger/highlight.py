@@ -1,12 +1,13 @@
 """A `Doc` as HTML, for notebooks and the app. Colours are translucent, to suit light and dark."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
+from itertools import accumulate
 
 from plugtagger.document import Doc, Span, Token
-from plugtagger.labels import OUTSIDE, split_label
+from plugtagger.labels import OUTSIDE, Extent, split_label
 
 MAX_COLUMNS = 1000
 """Words shown as columns. Browsers slow down on more; the highlights always show the whole text."""
@@ -52,6 +53,13 @@ def marked_text(text: str, marks: Iterable[Span | Token]) -> str:
     return f'<div class="pt-text" dir="auto">{"".join(parts)}{escape(text[position:])}</div>'
 
 
+def marked_words(words: Sequence[str], marks: Iterable[Extent]) -> str:
+    """A corpus's sentence, with its spans marked."""
+    text, starts = " ".join(words), list(accumulate((len(word) + 1 for word in words), initial=0))
+    edges = ((starts[first], starts[last] - 1, label) for first, last, label in marks)
+    return marked_text(text, (Span(text[a:b], a, b, label, 1) for a, b, label in edges))
+
+
 def chip(label: str) -> str:
     if label == OUTSIDE:
         return f'<span class="pt-label pt-outside">{OUTSIDE}</span>'
@@ -65,7 +73,9 @@ def columns(doc: Doc) -> str:
     rows, room = [], MAX_COLUMNS
     for sentence in doc.sentences:
         if room > 0:
-            rows.append(f'<div class="pt-sentence">{_KEY}{"".join(map(_column, sentence[:room]))}</div>')
+            rows.append(
+                f'<div class="pt-sentence">{_KEY}{"".join(map(_column, sentence[:room]))}</div>'
+            )
         room -= len(sentence)
     if any(map(_disagrees, doc.tokens[:MAX_COLUMNS])):
         rows.append(
@@ -73,7 +83,9 @@ def columns(doc: Doc) -> str:
             "is not the label word that decoding chose.</p>"
         )
     if room < 0:
-        rows.append(f'<p class="pt-note">The first {MAX_COLUMNS:,} of {len(doc.tokens):,} words.</p>')
+        rows.append(
+            f'<p class="pt-note">The first {MAX_COLUMNS:,} of {len(doc.tokens):,} words.</p>'
+        )
     return "".join(rows)
 
 

@@ -47,7 +47,9 @@ class Reading:
         """The sub-word that decoding chose at each word."""
         label_map = self.plugin.label_map
         return [
-            label_map.words.get(label, label_map.candidates[0] if id_ in label_map.candidates else id_)
+            label_map.words.get(
+                label, label_map.candidates[0] if id_ in label_map.candidates else id_
+            )
             for label, id_ in zip(self.labels, self.word_ids.tolist(), strict=True)
         ]
 
@@ -87,5 +89,7 @@ def read(
 def _join(plugin: Plugin, answers: Iterable[tuple[NDArray, ...]]) -> Reading:
     logits, word_ids, *free = (np.concatenate(part) for part in zip(*answers, strict=True))
     if plugin.manifest.reads_texts:  # the windows of a long text are averaged
-        return Reading(plugin, logits.mean(0, keepdims=True), word_ids[:1], free[0][:1] if free else None)
+        return Reading(
+            plugin, logits.mean(0, keepdims=True), word_ids[:1], free[0][:1] if free else None
+        )
     return Reading(plugin, logits, word_ids, free[0] if free else None)

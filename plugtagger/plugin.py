@@ -21,6 +21,8 @@ class Plugin:
     manifest: Manifest
     vectors: Vectors
     folder: Path | None = None
+    size: int = 0
+    """The bytes on disk that tagging needs."""
 
     @cached_property
     def label_map(self) -> LabelMap:

@@ -87,8 +87,16 @@ class Recipe(Settings):
 
     def portable(self) -> "Recipe":
         """Without the folders of this machine, which a shared plugin should not give away."""
-        paths = self.corpus.files.model_dump(include={"train", "dev", "test"}) if self.corpus.files else {}
-        names = {split: Path(path).name for split, path in paths.items() if path and Path(path).is_absolute()}
+        paths = (
+            self.corpus.files.model_dump(include={"train", "dev", "test"})
+            if self.corpus.files
+            else {}
+        )
+        names = {
+            split: Path(path).name
+            for split, path in paths.items()
+            if path and Path(path).is_absolute()
+        }
         return self.changed({"corpus": {"files": names}}) if names else self
 
 

@@ -36,7 +36,9 @@ class Scores:
     per_label: dict[str, LabelScores]
 
 
-def score(gold: Sequence[Sequence[str]], predicted: Sequence[Sequence[str]], *, spans: bool) -> Scores:
+def score(
+    gold: Sequence[Sequence[str]], predicted: Sequence[Sequence[str]], *, spans: bool
+) -> Scores:
     """With `spans`, a span counts as right only if its type and both its ends are."""
 
     def units(rows: Sequence[Sequence[str]]) -> set[tuple[int, int, int, str]]:
@@ -46,7 +48,9 @@ def score(gold: Sequence[Sequence[str]], predicted: Sequence[Sequence[str]], *, 
 
     wanted, found = units(gold), units(predicted)
     right, made, due = (Counter(unit[-1] for unit in s) for s in (wanted & found, found, wanted))
-    per_label = {name: LabelScores.of(right[name], made[name], due[name]) for name in sorted(made | due)}
+    per_label = {
+        name: LabelScores.of(right[name], made[name], due[name]) for name in sorted(made | due)
+    }
     pooled = LabelScores.of(right.total(), made.total(), due.total())
     rows = zip(gold, predicted, strict=True)
     matches = [a == b for row in rows for a, b in zip(*row, strict=True)]

@@ -30,7 +30,9 @@ class Selection:
     table: pd.DataFrame  # label, word, id, count, share_in_label, share_across_labels, status
 
 
-def select_label_words(counts: pd.DataFrame, settings: SelectionSettings, given: Mapping[str, int] | None = None) -> Selection:
+def select_label_words(
+    counts: pd.DataFrame, settings: SelectionSettings, given: Mapping[str, int] | None = None
+) -> Selection:
     """Gives each label its most frequent word that passes the filter and is still free.
 
     Labels choose in order of size, largest first; ties go to the lower sub-word id. A label with
@@ -48,7 +50,9 @@ def select_label_words(counts: pd.DataFrame, settings: SelectionSettings, given:
     for group in sizes.index.drop([*chosen, *[OUTSIDE] * spans], errors="ignore"):
         free = table[(table["label"] == group) & ~table["id"].isin(chosen.values())]
         passing = free[free["status"] == CANDIDATE]
-        chosen[group] = int(passing["id"].iloc[0]) if len(passing) else _fallback(free, table, chosen)
+        chosen[group] = (
+            int(passing["id"].iloc[0]) if len(passing) else _fallback(free, table, chosen)
+        )
 
     own = table["id"] == table["label"].map(chosen)
     taken = table["id"].isin(chosen.values()) & (table["status"] == CANDIDATE)

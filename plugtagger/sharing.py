@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-import httpx
+import httpx2
 import huggingface_hub
 from huggingface_hub.errors import HFValidationError
 
@@ -17,8 +17,10 @@ HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 def download_plugin(repository: str) -> Path:
     """Fetches a plugin's files, and nothing else in the repository, into the Hub's cache."""
     try:
-        return Path(huggingface_hub.snapshot_download(repository, allow_patterns=list(storage.FILES)))
-    except (OSError, HFValidationError) as error:
+        return Path(
+            huggingface_hub.snapshot_download(repository, allow_patterns=list(storage.FILES))
+        )
+    except (OSError, HFValidationError, httpx2.HTTPError) as error:
         raise PlugTaggerError(
             f"'{repository}' is not a task's name or a folder, and could not be downloaded from "
             "the Hugging Face Hub. Check the id and your connection; a private plugin needs "
@@ -36,7 +38,7 @@ def push_plugin(plugin: Plugin, repository: str, *, private: bool) -> str:
             allow_patterns=list(storage.FILES),
             commit_message="Upload a Plug-Tagger plugin",
         )
-    except (OSError, HFValidationError, httpx.HTTPError) as error:
+    except (OSError, HFValidationError, httpx2.HTTPError) as error:
         raise PlugTaggerError(
             f"Could not publish to '{repository}'. Check the id and your connection, and log in "
             "with `hf auth login`, using a token that may write."

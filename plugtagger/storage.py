@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -51,16 +51,22 @@ def save_plugin(plugin: Plugin, history: History, folder: Path) -> None:
     with atomic.replacing_folder(folder.resolve()) as draft:
         write_essentials(plugin, draft)
         (draft / RECIPE).write_text(tomlkit.dumps(recipe), encoding="utf-8")
-        (draft / CARD).write_text(model_card(plugin, size_of(draft)), encoding="utf-8")
+        (draft / CARD).write_text(
+            model_card(replace(plugin, size=_size_of(draft))), encoding="utf-8"
+        )
         history.curve.round(5).to_csv(draft / CURVE, index=False)
-        history.counts.to_csv(draft / COUNTS, index=False, compression={"method": "gzip", "mtime": 0})
+        history.counts.to_csv(
+            draft / COUNTS, index=False, compression={"method": "gzip", "mtime": 0}
+        )
 
 
 def write_essentials(plugin: Plugin, folder: Path) -> None:
     """The two files that tagging needs."""
     tensors = {n: t.half().contiguous().cpu() for n, t in plugin.vectors.tensors().items()}
     (folder / VECTORS).write_bytes(safetensors.torch.save(tensors))
-    (folder / MANIFEST).write_text(plugin.manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    (folder / MANIFEST).write_text(
+        plugin.manifest.model_dump_json(indent=1) + "\n", encoding="utf-8"
+    )
 
 
 def check_replaceable(folder: Path) -> None:
@@ -84,8 +90,7 @@ def modified(folder: Path) -> int:
     return (atomic.standing(folder) / MANIFEST).stat().st_mtime_ns
 
 
-def size_of(folder: Path) -> int:
-    """The bytes that tagging needs."""
+def _size_of(folder: Path) -> int:
     return sum((folder / name).stat().st_size for name in (MANIFEST, VECTORS))
 
 
@@ -102,7 +107,7 @@ def load_plugin(folder: Path, name: str | None = None) -> Plugin:
             raise _damaged(name, f"{VECTORS} holds an unexpected tensor, '{key}'")
         if not tensor.float().abs().sum() < 1e9:  # false for NaN too
             raise _damaged(name, f"its {key} hold NaN or huge numbers")
-    return Plugin(name, manifest, Vectors(**tensors), folder)
+    return Plugin(name, manifest, Vectors(**tensors), folder, _size_of(folder))
 
 
 def load_counts(plugin: Plugin) -> pd.DataFrame:
@@ -157,4 +162,6 @@ def _read(folder: Path, file: str, name: str) -> bytes:
 
 
 def _damaged(name: str, problem: str) -> PlugTaggerError:
-    return PlugTaggerError(f"The plugin '{name}' is damaged: {problem}. Download or train it again.")
+    return PlugTaggerError(
+        f"The plugin '{name}' is damaged: {problem}. Download or train it again."
+    )

@@ -65,7 +65,9 @@ class Tagger:
         plugins = self._plugins(task, len(texts))
         return tag_requests(self._backbone, list(map(Request.of_text, plugins, texts, seconds)))
 
-    def tag_words(self, sentences: Iterable[Sequence[str]], task: Task | Sequence[Task]) -> list[Doc]:
+    def tag_words(
+        self, sentences: Iterable[Sequence[str]], task: Task | Sequence[Task]
+    ) -> list[Doc]:
         """Tags sentences that are already split. Offsets index the words joined by single spaces."""
         advice = "tag_words takes a list of sentences, each a list of strings"
         words = [_strings(sentence, advice) for sentence in sentences]

@@ -51,18 +51,24 @@ class Request:
         ]
 
 
-def tag_requests(backbone: Backbone, requests: Sequence[Request], *, free: bool = False) -> list[Doc]:
+def tag_requests(
+    backbone: Backbone, requests: Sequence[Request], *, free: bool = False
+) -> list[Doc]:
     """Tags them all in shared batches, whatever their tasks."""
     windows = [request.windows(backbone.vocabulary) for request in requests]
     pairs = list(zip(requests, windows, strict=True))
-    readings = iter(read(backbone, [(r.plugin, each) for r, own in pairs for each in own], free=free))
+    readings = iter(
+        read(backbone, [(r.plugin, each) for r, own in pairs for each in own], free=free)
+    )
     return [
         build_doc(request, list(islice(readings, len(own))), backbone.vocabulary)
         for request, own in pairs
     ]
 
 
-def tag_stream(backbone: Backbone, plugin: Plugin, texts: Iterable[Text]) -> Iterator[tuple[Text, Doc]]:
+def tag_stream(
+    backbone: Backbone, plugin: Plugin, texts: Iterable[Text]
+) -> Iterator[tuple[Text, Doc]]:
     """Tags texts as they come, some at a time, so memory does not grow with them."""
     remaining = iter(texts)
     while chunk := list(islice(remaining, STREAM_TEXTS)):
@@ -97,7 +103,9 @@ def build_doc(request: Request, readings: Sequence[Reading], vocabulary: Vocabul
     return Doc(text, plugin.name, sentences, spans)
 
 
-def _tokens(reading: Reading, text: str, offsets: list[Offsets], vocabulary: Vocabulary) -> list[Token]:
+def _tokens(
+    reading: Reading, text: str, offsets: list[Offsets], vocabulary: Vocabulary
+) -> list[Token]:
     manifest = reading.plugin.manifest
     spelling = {w.id: w.word for w in (*manifest.label_words.values(), manifest.stand_in) if w}
     tokens = []

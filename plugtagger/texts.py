@@ -28,7 +28,9 @@ def read_texts(
     """Reads standard input if there is no path. Plain text is streamed, unless it has a `limit`."""
     try:
         if path and (files.suffix_of(path) in TABLE_SUFFIXES or options.text_column):
-            yield from _cells(_sheet(path, options, limit or files.MAX_CORPUS_BYTES), options, pairs)
+            yield from _cells(
+                _sheet(path, options, limit or files.MAX_CORPUS_BYTES), options, pairs
+            )
         elif path and limit:
             text = files.decode(files.read_bytes(path, limit), options.encoding)
             yield from (Text(line) for line in files.split_lines(text) if line.strip())

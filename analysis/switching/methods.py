@@ -80,7 +80,10 @@ class PlugTagger(Method):
 
     def create(self, folder: Path) -> Path:
         backbone = self.backbone
-        words = {f"T{n}": LabelWord(word=backbone.vocabulary.spell(n + 10), id=n + 10) for n in range(LABELS)}
+        words = {
+            f"T{n}": LabelWord(word=backbone.vocabulary.spell(n + 10), id=n + 10)
+            for n in range(LABELS)
+        }
         manifest = Manifest(
             backbone=backbone.name,
             fingerprint=backbone.fingerprint,
@@ -142,7 +145,9 @@ class PrefixClassifier(_AddedModules):
     def infer(self, window: Window) -> Tensor:
         shape = (PREFIX_LENGTH, len(self.backbone.layers), 2, 1, self.backbone.heads, -1)
         cache = transformers.DynamicCache()
-        for depth, pair in enumerate(self.active.prefix.weight.view(shape).permute(1, 2, 3, 4, 0, 5)):
+        for depth, pair in enumerate(
+            self.active.prefix.weight.view(shape).permute(1, 2, 3, 4, 0, 5)
+        ):
             cache.update(pair[0], pair[1], depth)
         states = self.encoder(self._ids(window), past_key_values=cache).last_hidden_state
         return self.active.classifier(states[0, window.reads])
@@ -164,13 +169,17 @@ class Adapters(_AddedModules):
         hidden = self.backbone.hidden_size
         return nn.ModuleDict(
             {
-                str(number): nn.Sequential(nn.Linear(hidden, RANK), nn.GELU(), nn.Linear(RANK, hidden))
+                str(number): nn.Sequential(
+                    nn.Linear(hidden, RANK), nn.GELU(), nn.Linear(RANK, hidden)
+                )
                 for number in range(2 * len(self.backbone.layers))
             }
         )
 
     def infer(self, window: Window) -> Tensor:
-        return self.active.classifier(self.encoder(self._ids(window)).last_hidden_state[0, window.reads])
+        return self.active.classifier(
+            self.encoder(self._ids(window)).last_hidden_state[0, window.reads]
+        )
 
     def _adapt(self, name: str, _module: nn.Module, _inputs: Any, output: Tensor) -> Tensor:
         return output + self.active[name](output)
@@ -187,7 +196,9 @@ class Lora(Method):
         self.model = peft.get_peft_model(self._tagger(), config).eval()
 
     def create(self, folder: Path) -> Path:
-        self.model.save_pretrained(str(folder), selected_adapters=["default"], save_embedding_layers=False)
+        self.model.save_pretrained(
+            str(folder), selected_adapters=["default"], save_embedding_layers=False
+        )
         (folder / "README.md").unlink(missing_ok=True)
         return folder
 

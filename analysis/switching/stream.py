@@ -24,10 +24,16 @@ class Stream:
     requests: list[tuple[int, list[str]]]  # a task's number, and a sentence's words
 
 
-def random_stream(*, tasks: int = 3, length: int = 20, seed: int = 0, file: Path | None = None) -> Stream:
+def random_stream(
+    *, tasks: int = 3, length: int = 20, seed: int = 0, file: Path | None = None
+) -> Stream:
     if not (2 <= tasks <= MAX_TASKS and 1 <= length <= MAX_LENGTH):
-        raise PlugTaggerError(f"A stream has 2 to {MAX_TASKS} tasks and 1 to {MAX_LENGTH} requests.")
-    texts = islice(read_texts(file or _SENTENCES, ReadOptions(), limit=MAX_FILE_BYTES), 5 * MAX_LENGTH)
+        raise PlugTaggerError(
+            f"A stream has 2 to {MAX_TASKS} tasks and 1 to {MAX_LENGTH} requests."
+        )
+    texts = islice(
+        read_texts(file or _SENTENCES, ReadOptions(), limit=MAX_FILE_BYTES), 5 * MAX_LENGTH
+    )
     sentences = [
         [item.text[start:end] for start, end in sentence]
         for item in texts

@@ -3,7 +3,7 @@
 import json
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -48,17 +48,21 @@ class Study:
         fields = json.loads(RECORDED.read_text(encoding="utf-8"))
         return cls(**{name: value for name, value in fields.items() if name != "methods"})
 
-    def measure(self, backbone: Backbone, stream: Stream) -> Iterator[float]:
+    def measure(self, backbone: Backbone, stream: Stream) -> Generator[float, None, None]:
         """Fills the study, yielding the share done after each request. Close it to cancel."""
         from analysis.switching.methods import METHODS  # peft takes seconds to import
 
-        requests = [(task, backbone.vocabulary.windows(words)[0]) for task, words in stream.requests]
+        requests = [
+            (task, backbone.vocabulary.windows(words)[0]) for task, words in stream.requests
+        ]
         for kind in METHODS:
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
                 for _ in self._measure_method(kind(backbone), Path(root), requests):
                     yield len(self.requests) / (2 * len(METHODS) * len(requests))
 
-    def _measure_method(self, method: "Method", root: Path, requests: list[tuple[int, Window]]) -> Iterator[None]:
+    def _measure_method(
+        self, method: "Method", root: Path, requests: list[tuple[int, Window]]
+    ) -> Iterator[None]:
         folders = []
         for number in range(self.tasks):
             (root / f"task{number}").mkdir()
@@ -80,20 +84,28 @@ class Study:
                     method.infer(window).argmax(1).tolist()
                 times = {"switch_seconds": switched - began, "infer_seconds": _now() - switched}
                 if number > 0:
-                    self.requests.append({"name": method.name, "resident": resident, "request": number} | times)
+                    self.requests.append(
+                        {"name": method.name, "resident": resident, "request": number} | times
+                    )
                 yield
         memory = disk = 0
         for count, (task, folder) in enumerate(zip(loaded, folders, strict=True), start=1):
             memory += sum(tensor.nbytes for tensor in method.tensors(task))
             disk += sum(file.stat().st_size for file in folder.iterdir())
-            self.footprints.append({"name": method.name, "tasks": count, "memory_bytes": memory, "disk_bytes": disk})
+            self.footprints.append(
+                {"name": method.name, "tasks": count, "memory_bytes": memory, "disk_bytes": disk}
+            )
 
     def medians(self) -> pd.DataFrame:
         """name, resident, switch_seconds, infer_seconds, bytes_per_task (on disk)."""
-        timings = pd.DataFrame(self.requests).groupby(["name", "resident"], sort=False, as_index=False)
+        timings = pd.DataFrame(self.requests).groupby(
+            ["name", "resident"], sort=False, as_index=False
+        )
         table = timings[["switch_seconds", "infer_seconds"]].median()
         disk = pd.DataFrame(self.footprints).groupby("name")["disk_bytes"]
-        return table.assign(bytes_per_task=table["name"].map(disk.agg(lambda sizes: int(sizes.iloc[0]))))
+        return table.assign(
+            bytes_per_task=table["name"].map(disk.agg(lambda sizes: int(sizes.iloc[0])))
+        )
 
     def ratios(self) -> pd.DataFrame:
         """Each rival's median switch as a multiple of ours, in three pairings, and the paper's."""

@@ -80,7 +80,9 @@ def evaluate(
             for label, *values, support in scores_table(result).itertuples(index=False)
         ),
     )
-    print(f"\naccuracy {100 * result.scores.accuracy:.2f}, macro-F1 {100 * result.scores.macro_f1:.2f}, calibration error {result.calibration_error:.3f}")
+    print(
+        f"\naccuracy {100 * result.scores.accuracy:.2f}, macro-F1 {100 * result.scores.macro_f1:.2f}, calibration error {result.calibration_error:.3f}"
+    )
     for name, share in result.agreement or ():
         if share is not None:
             print(f"free prediction, {name.replace('_', ' ')}: {share:.2%}")

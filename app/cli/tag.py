@@ -42,7 +42,9 @@ def tag(
     if (text is not None and input_) or (text is None and not input_ and sys.stdin.isatty()):
         raise PlugTaggerError("Give a text, or a file with --input, or pipe text in: one of them.")
     if output and (format_ == "table" or not output.parent.is_dir()):
-        raise PlugTaggerError("--output needs an existing folder, and --format jsonl, conll or csv.")
+        raise PlugTaggerError(
+            "--output needs an existing folder, and --format jsonl, conll or csv."
+        )
     from plugtagger.atomic import replacing_file
     from plugtagger.catalog import Catalog
     from plugtagger.corpus import ReadOptions

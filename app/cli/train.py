@@ -79,7 +79,11 @@ def train(
     unfinished = checkpoint_path(out).exists()
     storage.check_replaceable(out)
     if (unfinished or storage.is_plugin(out)) and not (overwrite or (resume and unfinished)):
-        what = "an unfinished run: pass --resume to go on," if unfinished else "a finished plugin: choose another --out,"
+        what = (
+            "an unfinished run: pass --resume to go on,"
+            if unfinished
+            else "a finished plugin: choose another --out,"
+        )
         raise PlugTaggerError(f"{out} holds {what} or pass --overwrite to replace it.")
     data = load_recipe_data(chosen, data_dir)
     for note in data.notes:
@@ -88,11 +92,13 @@ def train(
     warm = Catalog(plugins).find(start) if start else None
     model = load_backbone(chosen.backbone)
     with progress_bar() as update:
-        trainer = Trainer(model, data, chosen.portable(), out, lambda p: update(p.stage, p.done, _note(p)))
+        trainer = Trainer(
+            model, data, chosen.portable(), out, lambda p: update(p.stage, p.done, _note(p))
+        )
         plugin = trainer.resume() if resume and unfinished else trainer.run(warm_start=warm)
     manifest = plugin.manifest
     score = "" if manifest.score is None else f", {manifest.score_name} {100 * manifest.score:.2f}"
-    print(f"Saved {out}: {storage.size_of(out) / 1000:.0f} kB{score}.")
+    print(f"Saved {out}: {plugin.size / 1000:.0f} kB{score}.")
 
 
 def _note(progress: "Progress") -> str:

@@ -22,7 +22,9 @@ _NOTES = {
 
 def has_spans(record: dict[str, Any]) -> bool:
     listed = (record.get(key) for key in (*_SPAN_KEYS, "annotations"))
-    return any(isinstance(items, list) and items and isinstance(items[0], dict | list) for items in listed)
+    return any(
+        isinstance(items, list) and items and isinstance(items[0], dict | list) for items in listed
+    )
 
 
 def read_annotations(
@@ -64,7 +66,9 @@ def _spans(record: dict[str, Any]) -> Iterator[Extent]:
     items = next((record[key] for key in _SPAN_KEYS if record.get(key)), record.get("annotations"))
     if items and isinstance(items[0], dict) and "result" in items[0]:  # Label Studio, in full
         done = [annotation for annotation in items if not annotation.get("was_cancelled")] or items
-        items = [part["value"] for part in done[-1]["result"] if part.get("type", "labels") == "labels"]
+        items = [
+            part["value"] for part in done[-1]["result"] if part.get("type", "labels") == "labels"
+        ]
     for item in items or []:
         if isinstance(item, list):
             start, end, type_ = item
@@ -117,7 +121,9 @@ def _label_words(
             words += pairwise([start, *inner, end])
     tally["cut"] += sum(span.start in cuts or span.end in cuts for span in spans)
     starts = [start for start, _ in words]
-    located = [Extent(bisect_left(starts, s.start), bisect_left(starts, s.end), s.type) for s in spans]
+    located = [
+        Extent(bisect_left(starts, s.start), bisect_left(starts, s.end), s.type) for s in spans
+    ]
     tally["blank"] += sum(span.start == span.end for span in located)
     labels = to_bio((span for span in located if span.start < span.end), len(words))
     whole = [index for index in breaks if not labels[index].startswith("I-")]  # never inside a span

@@ -72,7 +72,8 @@ def _as_marked(sentences: Sequence[RawSentence]) -> dict[str, str]:
     spelling = _usual_spellings(types)
     parts = {label: split_label(label) for label in inside}
     return {"o": OUTSIDE} | {
-        label: f"{mark or 'I'}-{spelling[type_.casefold()]}" for label, (mark, type_) in parts.items()
+        label: f"{mark or 'I'}-{spelling[type_.casefold()]}"
+        for label, (mark, type_) in parts.items()
     }
 
 

@@ -64,7 +64,11 @@ def _is_header(cells: list[str], rows: Sequence[list[str]]) -> bool:
     """A line such as "word tag", whose other cells appear nowhere else in their columns."""
     word = choice.find_name(cells, choice.WORD_NAMES)
     others = [index for index in range(len(cells)) if index != word]
-    if word is None or not others or any(split_label(cells[i])[0] or cells[i] == "O" for i in others):
+    if (
+        word is None
+        or not others
+        or any(split_label(cells[i])[0] or cells[i] == "O" for i in others)
+    ):
         return False
     known = (*choice.LABEL_NAMES, "ner", "nertag", "nertags", "pos", "upos", "chunk", "entity")
     return choice.find_name(cells, known) is not None and not any(

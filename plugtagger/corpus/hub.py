@@ -29,14 +29,18 @@ def load_dataset(
             groups = map(layout.row_group, range(layout.num_row_groups))
             check_size(sum(group.total_byte_size for group in groups), limit)
             with tempfile.TemporaryDirectory() as cache:  # or every upload would stay on disk
-                return datasets.Dataset.from_parquet(str(path), cache_dir=cache, keep_in_memory=True)
+                return datasets.Dataset.from_parquet(
+                    str(path), cache_dir=cache, keep_in_memory=True
+                )
         if (path / "state.json").exists() or (path / "dataset_dict.json").exists():
             loaded = datasets.load_from_disk(str(path))
         else:
             loaded = datasets.load_dataset(str(source), config, revision=revision)
     except (OSError, ValueError, RuntimeError, datasets.exceptions.DatasetsError) as error:
         cause = (str(error).splitlines() or [type(error).__name__])[0]
-        what = "cannot be read as a data set" if path.exists() else "is not a file or a Hub data set"
+        what = (
+            "cannot be read as a data set" if path.exists() else "is not a file or a Hub data set"
+        )
         raise LineError(f"{what} ({cause}).") from error
     if not isinstance(loaded, datasets.DatasetDict):
         return loaded

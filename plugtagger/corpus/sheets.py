@@ -77,7 +77,9 @@ def parse_workbook(content: bytes, limit: int) -> Sheet:
     headed = [rows for rows in sheets.values() if _header_row(rows) is not None]
     found = headed or list(sheets.values())
     if len(found) > 1:
-        raise LineError(f"has several sheets ({', '.join(sheets)}). Save the one to read by itself.")
+        raise LineError(
+            f"has several sheets ({', '.join(sheets)}). Save the one to read by itself."
+        )
     return _sheet("xlsx", found[0] if found else [])
 
 

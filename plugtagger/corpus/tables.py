@@ -24,7 +24,9 @@ def read_text_rows(sheet: Sheet, options: ReadOptions) -> Corpus:
         if index not in (text, pair) and choice.fold(name) not in ("", *choice.INDEX_NAMES)
     }
     repeating = {i: values for i, values in others.items() if 2 * len(set(values)) <= len(values)}
-    named = {i: values for i, values in others.items() if choice.fold(names[i]) in choice.LABEL_NAMES}
+    named = {
+        i: values for i, values in others.items() if choice.fold(names[i]) in choice.LABEL_NAMES
+    }
     label = choice.label_column(names, named or repeating or others, options)
     items = [
         (line, LabelledText(cells[text], cells[label], None if pair is None else cells[pair]))

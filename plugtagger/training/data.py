@@ -51,7 +51,9 @@ class TrainingData:
             parts[:2] = _hold_out(parts[0], recipe.corpus.held_out, recipe.training.seed)
         template = (recipe.training.template or _TEMPLATES[task_type]) if train.texts else None
         if (task_type == "pair") != ("{pair}" in (template or "")):
-            raise PlugTaggerError("The template must hold {pair} for pairs of texts, and only then.")
+            raise PlugTaggerError(
+                "The template must hold {pair} for pairs of texts, and only then."
+            )
         data = cls(
             task_type=task_type,
             train=parts[0] + _copies(parts[0], recipe),
@@ -100,7 +102,9 @@ def load_recipe_data(recipe: Recipe, data_dir: Path | None) -> TrainingData:
         options = replace(options, column=hub.column)
         for split in (hub.train, hub.dev, hub.test):
             try:
-                rows = split and load_dataset(hub.id, split, config=hub.config, revision=hub.revision)
+                rows = split and load_dataset(
+                    hub.id, split, config=hub.config, revision=hub.revision
+                )
             except LineError as error:
                 advice = " With the corpus's files at hand, pass --data-dir." if files else ""
                 raise PlugTaggerError(f"{error.within(hub.id)}{advice}") from error
@@ -115,7 +119,9 @@ def load_recipe_data(recipe: Recipe, data_dir: Path | None) -> TrainingData:
     return TrainingData.of(recipe, corpora[0], corpora[1], corpora[2])
 
 
-def sample(examples: Sequence[Example], words: float, seed: int, *, cover: bool = False) -> list[Example]:
+def sample(
+    examples: Sequence[Example], words: float, seed: int, *, cover: bool = False
+) -> list[Example]:
     """A random sample of about `words` words. `cover` adds examples until rare labels are seen."""
     chosen, total = [], 0
     seen: Counter[str] = Counter()

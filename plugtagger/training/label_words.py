@@ -58,20 +58,26 @@ def choose_label_map(
 ) -> LabelMap:
     spans = data.task_type == "spans"
     given = {
-        label: _given_word(backbone, label, word, [x for x in data.labels if x != OUTSIDE or not spans])
+        label: _given_word(
+            backbone, label, word, [x for x in data.labels if x != OUTSIDE or not spans]
+        )
         for label, word in recipe.selection.label_words.items()
     }
     words = select_label_words(counts, recipe.selection, given).ids
     if not spans:
         return LabelMap(words, None)
     free = (backbone.vocabulary.whole_word(word) for word in STAND_INS)
-    spare = (id_ for id_ in (*free, *counts["id"].tolist()[::-1]) if id_ and id_ not in words.values())
+    spare = (
+        id_ for id_ in (*free, *counts["id"].tolist()[::-1]) if id_ and id_ not in words.values()
+    )
     return LabelMap(words, next(spare))
 
 
 def _given_word(backbone: Backbone, label: str, word: str, labels: list[str]) -> int:
     if label not in labels:
-        raise PlugTaggerError(f"'{label}' takes no label word. These labels do: {', '.join(labels)}.")
+        raise PlugTaggerError(
+            f"'{label}' takes no label word. These labels do: {', '.join(labels)}."
+        )
     id_ = backbone.vocabulary.whole_word(word.strip()) if word.strip() else None
     if id_ is None:
         raise PlugTaggerError(

@@ -26,7 +26,9 @@ class Schedule:
     ) -> "Schedule":
         epochs = settings.epochs or min(40, max(3, 2000 / math.sqrt(epoch_pieces)))
         pieces = epochs * epoch_pieces
-        affordable = 3 if settings.max_minutes else EVALUATION_SHARE * pieces / (quick_dev_words + 1)
+        affordable = (
+            3 if settings.max_minutes else EVALUATION_SHARE * pieces / (quick_dev_words + 1)
+        )
         return cls(
             pieces=pieces,
             seconds=60 * (settings.max_minutes or math.inf),

@@ -53,7 +53,9 @@ def first_vectors(
     )
 
     def near_opening(real: Tensor, nudge: float) -> Tensor:
-        return real[:, :1] + nudge * (real[:, places[order]] - real[:, places].mean(1, keepdim=True))
+        return real[:, :1] + nudge * (
+            real[:, places[order]] - real[:, places].mean(1, keepdim=True)
+        )
 
     # Lowers each copy's score by log(length), so that together they weigh as much as the mark.
     query = queries[:, places].mean(1, keepdim=True)

@@ -101,7 +101,9 @@ def load_state(path: Path, device: torch.device) -> State:
             metadata = file.metadata()
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
         if int(metadata["format"]) > CHECKPOINT_FORMAT:
-            raise PlugTaggerError(f"The checkpoint {path} is from a newer release. Upgrade Plug-Tagger.")
+            raise PlugTaggerError(
+                f"The checkpoint {path} is from a newer release. Upgrade Plug-Tagger."
+            )
         groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
         for key, tensor in tensors.items():
             group, _, name = key.rpartition("/")
@@ -117,4 +119,6 @@ def load_state(path: Path, device: torch.device) -> State:
             best=groups["best"],
         )
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise PlugTaggerError(f"The checkpoint {path} is damaged. Delete it and train again.") from error
+        raise PlugTaggerError(
+            f"The checkpoint {path} is damaged. Delete it and train again."
+        ) from error

@@ -62,7 +62,9 @@ class Stepper:
         state, position = self._state, self._state.position
         while position.step_in_round == len(self._plan):
             self._next_round()
-        halves = list(pool.map(partial(self._half, self._rivals()), self._plan[position.step_in_round]))
+        halves = list(
+            pool.map(partial(self._half, self._rivals()), self._plan[position.step_in_round])
+        )
         loss = sum(half.weighted_loss for half in halves) / sum(h.weighted_reads for h in halves)
         if not loss < float("inf"):
             raise PlugTaggerError("Training diverged. Lower learning_rate in the recipe.")
@@ -92,7 +94,9 @@ class Stepper:
         generator = self._generator(-1 - self._state.position.round)
         order = torch.randperm(len(self._jobs), generator=generator)
         drawn = order[torch.rand(len(order), generator=generator) < self._state.chances[order]]
-        halves = list(plan_batches(self._jobs, drawn.tolist(), size=self._settings.batch_pieces // 2))
+        halves = list(
+            plan_batches(self._jobs, drawn.tolist(), size=self._settings.batch_pieces // 2)
+        )
         return [[rows for rows in pair if rows] for pair in zip_longest(halves[::2], halves[1::2])]
 
     def _half(self, rivals: Tensor, rows: list[Row]) -> Half:
@@ -104,7 +108,9 @@ class Stepper:
         targets = torch.tensor([self._columns[label] for label in labels], device=device)
         reads = [len(self._examples.labels[index]) for index in batch.members]
         # Dividing by each window's chance keeps the gradient that of the whole corpus.
-        weights = (1 / state.chances[batch.members]).repeat_interleave(torch.tensor(reads)).to(device)
+        weights = (
+            (1 / state.chances[batch.members]).repeat_interleave(torch.tensor(reads)).to(device)
+        )
 
         features = self._backbone.forward(batch)
         losses = word_losses(head, features, batch.word_ids, targets, rivals)
@@ -137,7 +143,9 @@ class Stepper:
     def _rivals(self) -> Tensor:
         generator = self._generator(self._state.position.step)
         predicted = self._predicted[torch.randperm(len(self._predicted), generator=generator)]
-        anything = torch.randint(len(self._backbone.word_embeddings), (RIVALS,), generator=generator)
+        anything = torch.randint(
+            len(self._backbone.word_embeddings), (RIVALS,), generator=generator
+        )
         return torch.cat([predicted[:RIVALS], anything]).to(self._backbone.device)
 
     def _generator(self, number: int) -> torch.Generator:

@@ -45,7 +45,9 @@ def survey(
     return Survey(torch.cat(features), torch.cat(word_ids), labels)
 
 
-def count_predictions(backbone: Backbone, seen: Survey, is_word: Callable[[str], bool]) -> pd.DataFrame:
+def count_predictions(
+    backbone: Backbone, seen: Survey, is_word: Callable[[str], bool]
+) -> pd.DataFrame:
     """The counts table of `plugtagger.selection`: the top predictions under each label, by rank."""
     parts = seen.features.split(_WORDS_PER_PRODUCT)
     top = torch.cat([backbone.output(part).topk(MAX_TOP_K).indices for part in parts])

@@ -29,7 +29,14 @@ from plugtagger.training.data import TrainingData, sample
 from plugtagger.training.examples import LabelledWindows
 from plugtagger.training.label_words import Candidates, choose_label_map, find_candidates
 from plugtagger.training.schedule import Schedule
-from plugtagger.training.state import CurvePoint, Position, State, checkpoint_path, load_state, save_state
+from plugtagger.training.state import (
+    CurvePoint,
+    Position,
+    State,
+    checkpoint_path,
+    load_state,
+    save_state,
+)
 from plugtagger.training.steps import Stepper, worker_pair
 from plugtagger.training.survey import survey
 from plugtagger.vectors import Vectors
@@ -73,7 +80,9 @@ class Trainer:
         self.stop = threading.Event()
         """Set it to end the run early, with the best plugin so far."""
 
-    def run(self, *, warm_start: Plugin | None = None, candidates: Candidates | None = None) -> Plugin:
+    def run(
+        self, *, warm_start: Plugin | None = None, candidates: Candidates | None = None
+    ) -> Plugin:
         """Trains from the start. Pass `candidates` if they have been found already."""
         candidates = candidates or find_candidates(
             self._fast, self._data, self._recipe, self._stage("Selecting label words")
@@ -109,7 +118,9 @@ class Trainer:
         parameters = {name: tensor.clone() for name, tensor in vectors.tensors().items()}
         basis = start.whitening(seen.features)
         if settings.offsets:
-            parameters["offsets"] = start.first_offsets(Head(backbone, label_map, None), seen, basis)
+            parameters["offsets"] = start.first_offsets(
+                Head(backbone, label_map, None), seen, basis
+            )
         position = Position(
             recipe=self._recipe,
             data_digest=self._data.digest,
@@ -117,12 +128,19 @@ class Trainer:
             stand_in=label_map.stand_in,
         )
         count = len(self._examples.windows)
-        return State(position, candidates.counts, parameters, basis, torch.ones(count), torch.ones(count))
+        return State(
+            position, candidates.counts, parameters, basis, torch.ones(count), torch.ones(count)
+        )
 
     def _train(self, state: State) -> Plugin:
         position = state.position
         stepper = Stepper(self._fast, self._examples, state)
-        schedule = Schedule.of(self._recipe.training, epoch_pieces=stepper.epoch_pieces, quick_dev_words=count_words(self._quick_dev), dev_words=count_words(self._dev))
+        schedule = Schedule.of(
+            self._recipe.training,
+            epoch_pieces=stepper.epoch_pieces,
+            quick_dev_words=count_words(self._quick_dev),
+            dev_words=count_words(self._dev),
+        )
         losses, saved = [], -math.inf
         with worker_pair() as pool:
             while position.done < 1:
@@ -136,9 +154,17 @@ class Trainer:
                 position.done = 1 if self.stop.is_set() else schedule.done(position, now - began)
                 due = int(position.done * schedule.evaluations) > position.evaluations
                 if due or int(position.done * CURVE_POINTS) > int(before * CURVE_POINTS):
-                    epoch, score = position.pieces / stepper.epoch_pieces, self._keep_best(state) if due else None
+                    epoch, score = (
+                        position.pieces / stepper.epoch_pieces,
+                        self._keep_best(state) if due else None,
+                    )
                     position.curve.append(
-                        CurvePoint(epoch=epoch, seconds=position.seconds, loss=fmean(losses), dev_score=score)
+                        CurvePoint(
+                            epoch=epoch,
+                            seconds=position.seconds,
+                            loss=fmean(losses),
+                            dev_score=score,
+                        )
                     )
                     losses.clear()
                 if due:
@@ -171,11 +197,15 @@ class Trainer:
             )
         if self._dev:
             report = self._stage("Scoring on dev")
-            dev = calibrated(evaluate(self._reference, plugin, self._dev, free=True, on_progress=report))
+            dev = calibrated(
+                evaluate(self._reference, plugin, self._dev, free=True, on_progress=report)
+            )
             plugin, scores[data.dev_name] = dev.plugin, dev.measured()
         if data.test:
             report = self._stage("Scoring on test")
-            scores["test"] = evaluate(self._reference, plugin, data.test, on_progress=report).measured()
+            scores["test"] = evaluate(
+                self._reference, plugin, data.test, on_progress=report
+            ).measured()
         run = Run(
             hardware=describe_hardware(self._reference.device),
             precision=self._precision,
@@ -202,7 +232,9 @@ class Trainer:
             kind=self._recipe.training.kind,
             task_type=self._data.task_type,
             labels=tuple(label_map.labels),
-            label_words={x: spelled(label_map.words[x]) for x in label_map.labels if x in label_map.words},
+            label_words={
+                x: spelled(label_map.words[x]) for x in label_map.labels if x in label_map.words
+            },
             stand_in=None if label_map.stand_in is None else spelled(label_map.stand_in),
             splitting=self._data.splitting,
             template=self._data.template,
