@@ -48,8 +48,9 @@ class TrainingSettings(Settings):
     """Unset: more for a small corpus, fewer for a large one."""
     max_minutes: float | None = Field(default=None, gt=0)
     batch_pieces: int = Field(default=384, ge=128)
-    learning_rate: float = Field(default=0.07, gt=0)
-    offset_learning_rate: float = Field(default=0.005, gt=0)
+    learning_rate: float | None = Field(default=None, gt=0)
+    """Unset: the longer the run, the lower."""
+    offset_learning_rate: float | None = Field(default=None, gt=0)
     lower_case: float = Field(default=0, ge=0, le=1)
     """The share of the sentences that get a lower-cased copy."""
     upper_case: float = Field(default=0, ge=0, le=1)

@@ -149,7 +149,8 @@ class PrefixClassifier(_AddedModules):
             self.active.prefix.weight.view(shape).permute(1, 2, 3, 4, 0, 5)
         ):
             cache.update(pair[0], pair[1], depth)
-        states = self.encoder(self._ids(window), past_key_values=cache).last_hidden_state
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            states = self.encoder(self._ids(window), past_key_values=cache).last_hidden_state
         return self.active.classifier(states[0, window.reads])
 
 

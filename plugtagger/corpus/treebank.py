@@ -12,7 +12,7 @@ from plugtagger.corpus.assembly import RawSentence, word_corpus
 from plugtagger.corpus.model import Corpus, LineError, ReadOptions, Sentence
 
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-_AS_TEXT = dict.fromkeys(FIELDS[1:], lambda cells, index: cells[index])
+_PARSERS = {"id": conllu.parser.DEFAULT_FIELD_PARSERS["id"]}  # the other fields stay text
 _WORD_LINE = re.compile(r"\d+([-.]\d+)?(\t[^\t]+){9}\s*")
 
 
@@ -46,7 +46,7 @@ def _blocks(lines: Sequence[str]) -> Iterator[list[tuple[int, conllu.Token]]]:
 
 def _token(number: int, line: str) -> conllu.Token:
     try:
-        token = conllu.parser.parse_line(line, FIELDS, _AS_TEXT)
+        token = conllu.parser.parse_line(line, FIELDS, _PARSERS)
     except (ParseException, ValueError):
         token = conllu.Token()
     if len(token) < len(FIELDS) or token["id"] is None:

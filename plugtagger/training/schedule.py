@@ -6,6 +6,15 @@ from dataclasses import dataclass
 from plugtagger.settings import TrainingSettings
 from plugtagger.training.state import Position
 
+
+@dataclass(frozen=True)
+class Rates:
+    vectors: float
+    offsets: float
+
+
+SHORT_RUN_STEPS = 200
+SHORT_RUN_RATES = Rates(vectors=0.1, offsets=0.005)
 WARM_UP_STEPS = 10
 EVALUATION_SHARE = 0.03
 """Of the run's time, about this much goes to comparing checkpoints."""
@@ -43,6 +52,17 @@ class Schedule:
         by_time = position.done + (1 - position.done) * step_seconds / max(left, step_seconds)
         return min(1.0, max(position.pieces / self.pieces, by_time))
 
-    def rate(self, position: Position) -> float:
-        """A short warm-up, then a straight line down to zero."""
-        return min(1, (position.step + 1) / WARM_UP_STEPS) * (1 - position.done)
+    def rates(self, position: Position) -> Rates:
+        """A short warm-up, then a straight line down to zero.
+
+        Gradient noise walks the vectors a distance that grows with the root of the number of
+        steps, so the default rates fall with that root.
+        """
+        settings = position.recipe.training
+        steps = position.step / position.done if position.done else SHORT_RUN_STEPS
+        length = min(1, math.sqrt(SHORT_RUN_STEPS / steps))
+        shape = min(1, (position.step + 1) / WARM_UP_STEPS) * (1 - position.done)
+        return Rates(
+            vectors=shape * (settings.learning_rate or length * SHORT_RUN_RATES.vectors),
+            offsets=shape * (settings.offset_learning_rate or length * SHORT_RUN_RATES.offsets),
+        )

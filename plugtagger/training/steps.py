@@ -19,6 +19,7 @@ from plugtagger.training.backward import SparseBackward
 from plugtagger.training.examples import LabelledWindows
 from plugtagger.training.loss import stand_in_loss, word_losses
 from plugtagger.training.optimizer import direction
+from plugtagger.training.schedule import Rates
 from plugtagger.training.state import State
 
 RIVALS = 512
@@ -57,8 +58,8 @@ class Stepper:
         for parameter in state.parameters.values():
             parameter.requires_grad_()
 
-    def step(self, pool: ThreadPoolExecutor, rate: float) -> float:
-        """One update at `rate` times the full learning rates. Returns the mean loss."""
+    def step(self, pool: ThreadPoolExecutor, rates: Rates) -> float:
+        """One update. Returns the mean loss."""
         state, position = self._state, self._state.position
         while position.step_in_round == len(self._plan):
             self._next_round()
@@ -70,7 +71,7 @@ class Stepper:
             raise PlugTaggerError("Training diverged. Lower learning_rate in the recipe.")
         gradients = zip(*(half.gradients for half in halves), strict=True)
         summed = [torch.stack(parts).sum(0) for parts in gradients]
-        list(pool.map(partial(self._update, rate=rate), state.parameters, summed))
+        list(pool.map(partial(self._update, rates=rates), state.parameters, summed))
         for half in halves:
             lengths = [len(self._jobs[index]) for index in half.members]
             state.losses[half.members] = half.losses / torch.tensor(lengths)
@@ -127,8 +128,8 @@ class Stepper:
         )
 
     @torch.no_grad()
-    def _update(self, name: str, gradient: Tensor, rate: float) -> None:
-        parameter, settings = self._state.parameters[name], self._settings
+    def _update(self, name: str, gradient: Tensor, rates: Rates) -> None:
+        parameter = self._state.parameters[name]
         per_head = name in ("keys", "values")
         if per_head:  # (layers, heads, prefix, head size), as views
             parameter, gradient = (
@@ -137,8 +138,7 @@ class Stepper:
             )
         moments = self._state.moments.setdefault(name, {})
         update = direction(gradient, moments, self._state.position.step + 1, rotate=per_head)
-        full_rate = settings.offset_learning_rate if name == "offsets" else settings.learning_rate
-        parameter.sub_(update, alpha=rate * full_rate)
+        parameter.sub_(update, alpha=rates.offsets if name == "offsets" else rates.vectors)
 
     def _rivals(self) -> Tensor:
         generator = self._generator(self._state.position.step)

@@ -145,7 +145,7 @@ class Trainer:
         with worker_pair() as pool:
             while position.done < 1:
                 began = time.monotonic()
-                losses.append(stepper.step(pool, schedule.rate(position)))
+                losses.append(stepper.step(pool, schedule.rates(position)))
                 now = time.monotonic()
                 position.step_seconds += now - began
                 position.seconds = now - self._started

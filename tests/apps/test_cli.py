@@ -1,0 +1,119 @@
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+
+from app.cli.main import main
+from tests import toys
+
+
+@pytest.fixture
+def run(capsys, trained):
+    def call(*arguments, code=0):
+        own = ["--plugins", trained] if arguments[0] not in ("check", "switch-time") else []
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in (*arguments, *own)])
+        out, err = capsys.readouterr()
+        assert stopped.value.code == code, err
+        return err if code else out
+
+    return call
+
+
+@pytest.fixture
+def labelled(tmp_path):
+    (tmp_path / "toy é.conll").write_text(toys.conll(toys.sentences(120, seed=5)), encoding="utf-8")
+    return tmp_path / "toy é.conll"
+
+
+def test_help_does_not_import_torch():
+    program = "import sys, app.cli.main; sys.exit('torch' in sys.modules or 'pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_tag_in_every_format(run):
+    def tag(format_):
+        return run("tag", "--task", "names", "Mark likes Oslo.", "--format", format_)
+
+    doc = json.loads(tag("jsonl"))
+    assert set(doc["tokens"][0]) == {"text", "start", "end", "label_word", "label", "score"}
+    assert [(s["text"], s["start"], s["end"], s["label"]) for s in doc["spans"]] == [("Mark", 0, 4, "PER"), ("Oslo", 11, 15, "LOC")]
+    assert tag("conll") == "Mark\tB-PER\nlikes\tO\nOslo\tB-LOC\n.\tO\n\n"
+    assert tag("csv").splitlines()[2].startswith("1,1,likes,5,10,likes,O,")
+    assert tag("table").splitlines()[3].split()[:3] == ["likes", "likes", "O"]
+
+
+def test_tag_reads_standard_input(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("Zoë left\r\n\r\nOslo".encode())))
+    lines = run("tag", "-t", "names", "-f", "jsonl").splitlines()
+    assert [json.loads(line)["text"] for line in lines] == ["Zoë left", "Oslo"]
+
+
+def test_the_terminal_gets_text_as_text(run):
+    out = run("tag", "--task", "mood", "[red]a[/red] :smile: \x1b[2J")
+    assert r"[red]a[/red] :smile: \x1b[2J" in out
+
+
+def test_a_fault_midway_leaves_the_output_file_as_it_was(run, tmp_path):
+    (tmp_path / "in.txt").write_bytes(b"Mark left Oslo today.\n" * 500 + b"\xff")
+    (tmp_path / "out.csv").write_text("before")
+    error = run("tag", "-t", "names", "-i", tmp_path / "in.txt", "-f", "csv", "-o", tmp_path / "out.csv", code=1)
+    assert "--encoding" in error
+    assert {path.name: path.stat().st_size for path in tmp_path.glob("*out*")} == {"out.csv": 6}
+
+
+def test_plugins_and_label_words(run):
+    (names,) = [entry for entry in json.loads(run("plugins", "--json")) if entry["name"] == "names"]
+    assert names["labels"] == ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]
+    assert "held-out F1" in run("plugins")
+    report = json.loads(run("label-words", "--task", "names", "--json"))
+    chosen = {row["label"]: row["word"] for row in report["frequencies"] if row["status"] == "chosen"}
+    assert chosen == report["label_words"]
+    assert "across labels" in run("label-words", "--task", "names")
+
+
+def test_check_and_evaluate(run, labelled):
+    summary = json.loads(run("check", labelled, "--json"))
+    assert [summary[key] for key in ("format", "scheme", "sentences", "spans")] == ["conll", "IOB2", 120, {"LOC": 120, "PER": 120}]
+    scores = json.loads(run("evaluate", "--task", "names", "--input", labelled, "--json"))
+    assert min(scores[key] for key in ("precision", "recall", "f1", "accuracy")) > 0.95
+    assert scores["per_label"]["PER"]["support"] == 120
+    assert "free prediction" in run("evaluate", "-t", "names", "-i", labelled, "--agreement")
+    assert "IOB2" in run("check", labelled)
+
+
+def test_train_then_repeat_from_the_saved_recipe(run, backbone, labelled, tmp_path):
+    first, second = tmp_path / "first", tmp_path / "second"
+    command = ("train", "--train", labelled, "--backbone", backbone.name, "--epochs", 1, "--out", first)
+    assert "held-out F1" in run(*command)
+    assert "--overwrite" in run(*command, code=1)
+    assert str(tmp_path) not in (first / "recipe.toml").read_text(encoding="utf-8")
+    run("train", "--recipe", first / "recipe.toml", "--data-dir", tmp_path, "--out", second)
+    assert (first / "plugin.safetensors").read_bytes() == (second / "plugin.safetensors").read_bytes()
+
+
+def test_switch_time(run, backbone):
+    report = json.loads(run("switch-time", "--json", "--length", 2, "--backbone", backbone.name))
+    assert list(report["methods"][0]) == ["name", "resident", "switch_seconds", "infer_seconds", "bytes_per_task"]
+    assert report["methods"][0]["name"] == "plug-tagger"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("tag", "--task", "nope", "a"), "no task 'nope'"),
+        (("tag", "--task", "names", "--input", "missing.txt"), "missing.txt: cannot be read"),
+        (("tag", "--task", "mood", "a", "--format", "conll"), "labels whole texts"),
+        (("check", "missing.conll"), "missing.conll: cannot be read"),
+        (("train", "--out", "x"), "--train"),
+        (("train", "--out", "x", "--train", "y", "--max-minutes", 0), "max_minutes"),
+        (("train", "--out", "x", "--recipe", "LICENSE"), "not valid TOML"),
+        (("serve", "--auth", "ada"), "--auth takes"),
+    ],
+)
+def test_a_mistake_gives_one_short_message(run, arguments, message):
+    error = run(*arguments, code=1)
+    assert message in error
+    assert len(error.splitlines()) == 1

@@ -1,0 +1,51 @@
+"""Reading texts to tag, and writing the results."""
+
+import csv
+import gzip
+import io
+
+import pandas as pd
+import pytest
+
+from plugtagger import PlugTaggerError
+from plugtagger.corpus import ReadOptions
+from plugtagger.export import write_docs
+from plugtagger.texts import Text, read_texts
+
+TEXTS = ["Zoë, it seems, left", "NA"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "\ufeffZoë, it seems, left\r\n\r\nNA"),
+        ("a.txt.gz", "Zoë, it seems, left\nNA\n"),
+        ("a.csv", 'id,text\n1,"Zoë, it seems, left"\n2,NA\n'),
+        ("a.CSV", "My export;\n;\nID;Text\n1;Zoë, it seems, left\n;\n2;NA\n"),
+        ("a.csv", "text\nZoë, it seems, left\nNA\n"),
+        ("a.tsv", "text\tid\nZoë, it seems, left\t1\nNA\t2\n"),
+        ("a.jsonl", '{"text": "Zoë, it seems, left"}\n\n{"text": "NA"}\n'),
+    ],
+)
+@pytest.mark.parametrize("limit", [None, 1000])
+def test_files_as_people_save_them(tmp_path, name, content, limit):
+    (tmp_path / name).write_bytes((gzip.compress if name.endswith("gz") else bytes)(content.encode()))
+    assert [item.text for item in read_texts(tmp_path / name, ReadOptions(), limit=limit)] == TEXTS
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.parquet"])
+def test_binary_tables_keep_their_other_columns(tmp_path, name):
+    frame = pd.DataFrame({"body": TEXTS, "id": ["1", "2"]})
+    (frame.to_excel if name.endswith("xlsx") else frame.to_parquet)(tmp_path / name, index=False)
+    with pytest.raises(PlugTaggerError, match=r"1 \(body\), 2 \(id\)"):
+        list(read_texts(tmp_path / name, ReadOptions()))
+    texts = read_texts(tmp_path / name, ReadOptions(text_column="body"))
+    assert list(texts) == [Text(TEXTS[0], row={"id": "1"}), Text(TEXTS[1], row={"id": "2"})]
+
+
+def test_csv_holds_no_formulas(tagger):
+    words, out = ["=1+1", "+a", "-b", "@c", "d"], io.StringIO()
+    write_docs([(Text("", row={"=x": "=y"}), tagger.tag_words([words], "names")[0])], "csv", out)
+    rows = list(csv.DictReader(io.StringIO(out.getvalue())))
+    assert [row["text"] for row in rows] == ["'=1+1", "'+a", "'-b", "'@c", "d"]
+    assert rows[0]["'=x"] == "'=y"
