@@ -98,7 +98,7 @@ def kinds_figure(errors: pd.DataFrame) -> go.Figure:
     counts = Counter(errors["kind"])
     chart = style.figure(320, y="errors")
     chart.add_bar(
-        x=KINDS,
+        x=[kind.replace(" ", "<br>") for kind in KINDS],
         y=[counts[kind] for kind in KINDS],
         texttemplate="%{y}",
         textposition="outside",
@@ -120,8 +120,8 @@ def reliability_figure(reliability: pd.DataFrame) -> go.Figure:
         marker={
             "size": (6 + 14 * (reliability["count"] / reliability["count"].max()) ** 0.5).tolist()
         },
-        line_color=style.ACCENT,
-        mode="lines+markers",
+        marker_color=style.ACCENT,
+        mode="markers",
         name="measured",
         hovertemplate="%{y:.0%} right of %{customdata}<extra></extra>",
     )

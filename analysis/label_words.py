@@ -17,9 +17,9 @@ _GROUPS = {
     selection.CHOSEN: ("chosen", style.ACCENT),
     selection.CANDIDATE: ("candidate", "rgba(99, 102, 241, 0.4)"),
     selection.TAKEN: ("taken", style.GOOD),
-    selection.SHARED: ("filtered: shared", style.WARM),
-    selection.PIECE: ("filtered: not a word", style.MUTED),
-    selection.LETTER: ("filtered: not a word", style.MUTED),
+    selection.SHARED: ("common elsewhere", style.WARM),
+    selection.PIECE: ("piece or letter", style.MUTED),
+    selection.LETTER: ("piece or letter", style.MUTED),
 }
 
 
@@ -105,7 +105,10 @@ def frequency_figure(table: pd.DataFrame) -> go.Figure:
                 x=rows["count"].tolist(),
                 y=rows.index.tolist(),
                 customdata=rows[["share_across_labels", "status"]].to_numpy().tolist(),
-                hovertemplate="%{x} times, %{customdata[0]:.0%} of its count<br>%{customdata[1]}<extra></extra>",
+                hovertemplate=(
+                    "%{x} times, %{customdata[0]:.0%} of its count<br>%{customdata[1]}<extra>"
+                    "</extra>"
+                ),
                 name=name,
                 marker_color=colour,
                 orientation="h",

@@ -47,9 +47,10 @@ def curve_figure(curve: pd.DataFrame) -> go.Figure:
         yaxis="y2",
     )
     right = {
+        "range": [min([*scored["dev_score"], 1]) - 0.03, 1],
         "overlaying": "y",
         "side": "right",
-        "tickformat": ".1%",
+        "tickformat": ".0%",
         "showgrid": False,
         "automargin": True,
     }

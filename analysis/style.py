@@ -22,12 +22,12 @@ _AXIS = {
 }
 _TEMPLATE = go.layout.Template(
     layout={
-        "font": {"family": "IBM Plex Sans, system-ui, sans-serif", "size": 13, "color": _TEXT},
+        "font": {"family": "Source Sans Pro, system-ui, sans-serif", "size": 14, "color": _TEXT},
         "paper_bgcolor": "rgba(0, 0, 0, 0)",
         "plot_bgcolor": "rgba(0, 0, 0, 0)",
         "colorway": SERIES,
         "margin": {"l": 8, "r": 12, "t": 28, "b": 8},
-        "legend": {"orientation": "h", "x": 0, "xref": "container", "y": 1.02, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
         "modebar": {
             "bgcolor": "rgba(0, 0, 0, 0)",
             "color": MUTED,
@@ -41,7 +41,10 @@ _TEMPLATE = go.layout.Template(
 
 
 def figure(height: int, *, x: str = "", y: str = "") -> go.Figure:
-    titles = {"xaxis": {"title": {"text": x}}, "yaxis": {"title": {"text": y}}}
+    titles = {
+        axis: {"title": {"text": text, "standoff": 10, "font": {"size": 14}}}
+        for axis, text in (("xaxis", x), ("yaxis", y))
+    }
     return go.Figure(layout={"template": _TEMPLATE, "height": height, **titles})
 
 
@@ -60,6 +63,7 @@ def named_axis(names: Iterable[str], *, reverse: bool = False) -> dict[str, obje
         "ticktext": ticks,
         "range": ends[::-1] if reverse else ends,
         "showgrid": False,
+        "ticks": "",
     }
 
 
@@ -82,7 +86,7 @@ def heatmap(
             for row in values.index
         ],
         texttemplate="%{text}",
-        textfont={"size": 11, "color": _TEXT},
+        textfont={"size": 12, "color": _TEXT},
         hovertemplate=f"%{{hovertext}}<br>{hover}<extra></extra>",
         colorscale=HEAT,
         zmin=0,

@@ -27,14 +27,16 @@ def model_card(plugin: Plugin) -> str:
         f"# {_plain(about.title or plugin.name)}",
         _plain(about.description),
         f"A Plug-Tagger plugin in {manifest.kind} of length {plugin.prefix_length} for the frozen "
-        f"{_plain(manifest.backbone)}: {plugin.parameter_count:,} numbers, {plugin.size / 1000:.0f} kB.",
+        f"{_plain(manifest.backbone)}: {plugin.parameter_count:,} numbers, "
+        f"{plugin.size / 1000:.0f} kB.",
         f"```python\nfrom plugtagger import Tagger\n\nTagger.load({manifest.backbone!r})"
         f".tag({(about.examples or ['…'])[0]!r}{pair}, task={plugin.name!r})\n```",
         *_scores(manifest),
         "## Label words",
         _table(("label", "label word"), words),
         "## Training",
-        f"Trained on {_plain(corpus.name or 'an unnamed corpus')} with the settings in `recipe.toml`.",
+        f"Trained on {_plain(corpus.name or 'an unnamed corpus')} with the settings in "
+        f"`recipe.toml`.",
         _plain(corpus.credit),
         _plain(corpus.terms and f"Terms: {corpus.terms}"),
         _plain(describe_run(manifest)),
@@ -51,11 +53,10 @@ def _scores(manifest: Manifest) -> list[str]:
         )
         return [f"There are no scores: {cause}."]
     header = ("split", "sentences", "precision", "recall", "F1", "macro-F1", "accuracy")
-    rows = [
-        (split, f"{s.sentences:,}")
-        + tuple(f"{100 * v:.2f}" for v in (s.precision, s.recall, s.f1, s.macro_f1, s.accuracy))
-        for split, s in manifest.scores.items()
-    ]
+    rows = []
+    for split, s in manifest.scores.items():
+        shares = (s.precision, s.recall, s.f1, s.macro_f1, s.accuracy)
+        rows.append((split, f"{s.sentences:,}", *(f"{100 * share:.2f}" for share in shares)))
     return ["## Scores", "In float32, sentence by sentence.", _table(header, rows)]
 
 

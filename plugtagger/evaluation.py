@@ -151,7 +151,8 @@ def examples_for(plugin: Plugin, corpus: Corpus) -> list[Example]:
     if shape != wanted:
         kinds = {"sentences": "words", "text": "whole texts", "pair": "pairs of texts"}
         raise PlugTaggerError(
-            f"{corpus.name} labels {kinds[shape]}, and the task '{plugin.name}' labels {kinds[wanted]}."
+            f"{corpus.name} labels {kinds[shape]}, and the task '{plugin.name}' labels "
+            f"{kinds[wanted]}."
         )
     spans = manifest.task_type == "spans"
 
@@ -161,7 +162,8 @@ def examples_for(plugin: Plugin, corpus: Corpus) -> list[Example]:
     known = {core(label).casefold(): core(label) for label in manifest.labels}
     known |= {old.casefold(): new for old, new in manifest.recipe.corpus.label_names.items()}
     counts = corpus.label_counts
-    counts.pop(OUTSIDE if spans else None, None)  # type: ignore[call-overload]
+    if spans:
+        del counts[OUTSIDE]
     unknown = sum(n for label, n in counts.items() if core(label).casefold() not in known)
     if 50 * unknown > counts.total() or (spans and corpus.scheme == "plain"):
         theirs = ", ".join(sorted({core(label) for label in counts})[:60])

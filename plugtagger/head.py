@@ -40,9 +40,12 @@ class LabelMap:
     @cached_property
     def columns(self) -> list[int]:
         """For each label, its place among the candidates."""
-        return [
-            self.candidates.index(self.words.get(label, self.stand_in)) for label in self.labels
-        ]  # type: ignore[arg-type]
+        return [self.column_of[label] for label in self.labels]
+
+    @cached_property
+    def column_of(self) -> dict[str, int]:
+        places = {label: self.candidates.index(id_) for label, id_ in self.words.items()}
+        return places | ({OUTSIDE: 0} if self.has_outside else {})
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,8 @@ MAX_COLUMNS = 1000
 
 _HUES = {
     **{"PER": 275, "ORG": 205, "LOC": 35, "MISC": 150},
+    **{"PERSON": 275, "ORGANIZATION": 205, "CORPORATION": 205, "LOCATION": 35, "PRODUCT": 350},
+    **{"POSITIVE": 150, "NEGATIVE": 350, "TRUE": 150, "FALSE": 350, "YES": 150, "NO": 350},
     **{"NP": 205, "VP": 350, "PP": 45, "ADJP": 150, "ADVP": 275, "SBAR": 95, "PRT": 315},
     **{"NOUN": 205, "PROPN": 245, "PRON": 185, "VERB": 350, "AUX": 15, "ADJ": 140, "ADV": 280},
     **{"ADP": 40, "DET": 70, "NUM": 165, "CCONJ": 100, "SCONJ": 115, "PART": 315, "PUNCT": 55},
@@ -23,7 +25,7 @@ _HUES = {
 def hue(label: str) -> int:
     """A label's place on the colour wheel: the same everywhere, and for B- and I- alike."""
     name = split_label(label)[1]
-    return _HUES.get(name, zlib.crc32(name.encode(errors="replace")) % 360)
+    return _HUES.get(name.upper(), zlib.crc32(name.encode(errors="replace")) % 360)
 
 
 def stylesheet() -> str:

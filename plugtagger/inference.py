@@ -1,4 +1,4 @@
-"""Runs windows through the backbone, each with its own plugin, and reads the label words' logits."""
+"""Runs windows through the backbone, each with its own plugin, and reads the LM head."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

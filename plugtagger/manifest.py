@@ -68,7 +68,7 @@ class Manifest(Settings):
     template: Template | None = None
     temperature: float = Field(default=1.0, ge=0.01, le=100)
     recipe: Recipe = Recipe()
-    scores: dict[str, Measured] = {}
+    scores: dict[str, Measured] = Field(default_factory=dict)
     """By split: "dev" or "held-out", and "test"."""
     run: Run | None = None
 

@@ -27,7 +27,9 @@ class Plugin:
     @cached_property
     def label_map(self) -> LabelMap:
         words, stand_in = self.manifest.label_words, self.manifest.stand_in
-        return LabelMap({label: word.id for label, word in words.items()}, stand_in and stand_in.id)
+        return LabelMap(
+            {label: word.id for label, word in words.items()}, stand_in.id if stand_in else None
+        )
 
     @cached_property
     def decoder(self) -> Decoder:
@@ -54,6 +56,7 @@ class Plugin:
                 f"than those loaded ({backbone.name}). Use --backbone {self.manifest.backbone}."
             )
         prefix = (self.prefix_length, backbone.hidden_size)
+        expected: dict[str, tuple[int, ...]]
         if self.manifest.kind == "layers":
             expected = dict.fromkeys(("keys", "values"), (len(backbone.layers), *prefix))
         else:

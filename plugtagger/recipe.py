@@ -55,7 +55,7 @@ class CorpusSource(Settings):
     files: FileSource | None = None
     text_column: str | None = None
     pair_column: str | None = None
-    label_names: dict[str, str] = {}
+    label_names: dict[str, str] = Field(default_factory=dict)
     """New names for the corpus's labels, such as "1" = "positive"."""
     held_out: float = Field(default=0.1, gt=0, lt=1)
     """With no dev split, the share of the training set to choose the checkpoint on."""

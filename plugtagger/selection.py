@@ -19,9 +19,9 @@ RANK_COLUMNS = [f"rank_{rank}" for rank in range(1, MAX_TOP_K + 1)]
 CHOSEN = "chosen"
 CANDIDATE = "candidate"
 TAKEN = "taken by another label"
-SHARED = "filtered: frequent under other labels"
-PIECE = "filtered: not a whole word"
-LETTER = "filtered: a single letter"
+SHARED = "filtered: common elsewhere"
+PIECE = "filtered: word piece"
+LETTER = "filtered: single letter"
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,8 @@ def _frequencies(counts: pd.DataFrame, settings: SelectionSettings) -> pd.DataFr
     table["status"] = (
         table["status"]
         .mask(table["share_across_labels"] < settings.min_share, SHARED)
-        .mask(letter, LETTER)
         .mask(~table["whole"], PIECE)
+        .mask(letter, LETTER)
     )
     ordered = table.sort_values(["label", "count", "id"], ascending=[True, False, True])
     return ordered.drop(columns="whole").reset_index(drop=True)
@@ -89,10 +89,15 @@ def _frequencies(counts: pd.DataFrame, settings: SelectionSettings) -> pd.DataFr
 
 def _fallback(free: pd.DataFrame, table: pd.DataFrame, chosen: dict[str, int]) -> int:
     if len(free):
-        merit = free.assign(
-            whole=free["status"] == SHARED, merit=free["count"] * free["share_across_labels"]
+        ranked = free.assign(
+            whole=free["status"] == SHARED,
+            readable=free["word"].str.isalpha() & (free["word"].str.len() > 2),
+            merit=free["count"] * free["share_across_labels"],
         )
-        return int(merit.sort_values(["whole", "merit"], ascending=False)["id"].iloc[0])
+        ranked["readable"] |= ranked["whole"]
+        return int(
+            ranked.sort_values(["whole", "readable", "merit"], ascending=False)["id"].iloc[0]
+        )
     spare = table[~table["id"].isin(chosen.values())].groupby("id")["count"].sum()
     if spare.empty:
         raise PlugTaggerError("There are more labels than predicted words. Raise top_k.")

@@ -33,7 +33,7 @@ class SelectionSettings(Settings):
     merge_bi: bool = False
     sample_words: int = Field(default=15_000, ge=1)
     """Words of the training set to count over, plus those needed to cover the rare labels."""
-    label_words: dict[str, str] = {}
+    label_words: dict[str, str] = Field(default_factory=dict)
     """Label words to use instead of the selected ones."""
 
 

@@ -35,7 +35,7 @@ class Splitting(Settings):
 
 def split_text(text: str, splitting: Splitting) -> list[list[Offsets]]:
     """Every character but white space ends up in exactly one word."""
-    sentences = []
+    sentences: list[list[Offsets]] = []
     for block in _blocks(text):
         words = [
             (run.start() + start, run.start() + end)
@@ -78,7 +78,7 @@ def _apply_rules(run: str, splitting: Splitting) -> tuple[Offsets, ...]:
 
 
 def _continues(run: str, index: int) -> bool:
-    """Whether a character is drawn as one with the last: accents, skin tones, flags, joined emoji."""
+    """Whether a character is drawn as one with the last, as in accents, flags and joined emoji."""
     character = run[index]
     flags = re.search("[\U0001f1e6-\U0001f1ff]+$", run[: index + 1])
     return (
@@ -125,7 +125,7 @@ def _language(splitting: Splitting) -> Any:
         ) from error
     if not splitting.split_hyphens:
         rules = [rule for rule in language.Defaults.infixes or [] if not _splits_at_hyphen(rule)]
-        language.tokenizer.infix_finditer = spacy.util.compile_infix_regex(rules).finditer  # type: ignore[attr-defined]
+        language.tokenizer.infix_finditer = spacy.util.compile_infix_regex(rules).finditer
     return language
 
 

@@ -77,7 +77,8 @@ def check_replaceable(folder: Path) -> None:
     foreign = names - set(FILES if MANIFEST in names else [RECIPE]) - {".DS_Store"}
     if foreign:
         raise PlugTaggerError(
-            f"{folder} holds other files, such as {min(foreign)}. A plugin needs a folder of its own."
+            f"{folder} holds other files, such as {min(foreign)}. A plugin needs a folder of "
+            f"its own."
         )
 
 
@@ -123,7 +124,7 @@ def parse_table(content: bytes, types: dict[str, str]) -> pd.DataFrame:
     return pd.read_csv(
         io.BytesIO(content),
         usecols=list(types),
-        dtype=types,  # type: ignore[arg-type]
+        dtype=types,
         keep_default_na=False,  # "NA" and "null" are words
         na_values=missing,
     )

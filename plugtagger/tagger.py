@@ -36,7 +36,7 @@ class Tagger:
         plugins: str | Path | None = None,
         device: str | None = None,
     ) -> Self:
-        """Loads a backbone from the Hub or a folder. `plugins` replaces the user's plugin folder."""
+        """Takes a Hub id or a folder. `plugins` replaces the user's plugin folder."""
         loaded = load_backbone(str(backbone), device=device)
         return cls(loaded, Catalog(plugins, loaded.device))
 
@@ -68,7 +68,7 @@ class Tagger:
     def tag_words(
         self, sentences: Iterable[Sequence[str]], task: Task | Sequence[Task]
     ) -> list[Doc]:
-        """Tags sentences that are already split. Offsets index the words joined by single spaces."""
+        """Tags sentences that are already split. Offsets index the words joined by spaces."""
         advice = "tag_words takes a list of sentences, each a list of strings"
         words = [_strings(sentence, advice) for sentence in sentences]
         plugins = self._plugins(task, len(words))

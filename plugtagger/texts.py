@@ -41,11 +41,14 @@ def read_texts(
 
 
 def _lines(path: Path | None, encoding: str) -> Iterator[str]:
-    with files.reading(), files.decoding(encoding) as codec:
-        with files.open_bytes(path) if path else nullcontext(sys.stdin.buffer) as stream:
-            for line in TextIOWrapper(stream, codec):
-                files.check_text(line, encoding)
-                yield line.removesuffix("\n")
+    with (
+        files.reading(),
+        files.decoding(encoding) as codec,
+        files.open_bytes(path) if path else nullcontext(sys.stdin.buffer) as stream,
+    ):
+        for line in TextIOWrapper(stream, codec):
+            files.check_text(line, encoding)
+            yield line.removesuffix("\n")
 
 
 def _sheet(path: Path, options: ReadOptions, limit: int) -> sheets.Sheet:

@@ -26,7 +26,7 @@ class Window:
 
 
 class Vocabulary:
-    """A private copy of the backbone's tokenizer. Its settings are fixed, so threads can share it."""
+    """A private copy of the backbone's tokenizer, with fixed settings so threads can share it."""
 
     def __init__(self, tokenizer: Any) -> None:
         self._tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())

@@ -33,7 +33,9 @@ def backbone(tmp_path_factory):
 def make_trainer(backbone):
     def make(corpus, out, *, on_progress=lambda progress: None, selection=None, **training):
         training = {"epochs": 3, "prefix_length": 4, "precision": "float32"} | training
-        recipe = Recipe(backbone=backbone.name).changed({"training": training, "selection": selection})
+        recipe = Recipe(backbone=backbone.name).changed(
+            {"training": training, "selection": selection}
+        )
         return Trainer(backbone, TrainingData.of(recipe, corpus), recipe, out, on_progress)
 
     return make

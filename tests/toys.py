@@ -54,7 +54,9 @@ def save_backbone(folder, model_type="roberta", seed=0):
         ),
     )
     specials = {f"{name}_token": token for name, token in SPECIALS.items()}
-    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **specials).save_pretrained(folder)
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **specials).save_pretrained(
+        folder
+    )
     torch.manual_seed(seed)
     config = transformers.AutoConfig.for_model(
         model_type,

@@ -1,4 +1,4 @@
-"""Figures of a switch-time study, from `DataFrame(study.requests)` and `DataFrame(study.footprints)`."""
+"""Figures of a switch-time study, from its `requests` and `footprints` as DataFrames."""
 
 from typing import Literal
 

@@ -14,7 +14,7 @@ MAX_TASKS = 8
 """Keeping a fine-tuned model for each task in memory takes 500 MB a task."""
 MAX_LENGTH = 200
 MAX_FILE_BYTES = 20_000_000
-_SENTENCES = Path(__file__).with_name("sentences.txt")
+SENTENCES = Path(__file__).with_name("sentences.txt")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def random_stream(
             f"A stream has 2 to {MAX_TASKS} tasks and 1 to {MAX_LENGTH} requests."
         )
     texts = islice(
-        read_texts(file or _SENTENCES, ReadOptions(), limit=MAX_FILE_BYTES), 5 * MAX_LENGTH
+        read_texts(file or SENTENCES, ReadOptions(), limit=MAX_FILE_BYTES), 5 * MAX_LENGTH
     )
     sentences = [
         [item.text[start:end] for start, end in sentence]
@@ -40,7 +40,7 @@ def random_stream(
         for sentence in split_text(item.text[:2000], Splitting())
     ]
     if not sentences:
-        raise PlugTaggerError(f"{(file or _SENTENCES).name} holds no sentences.")
+        raise PlugTaggerError(f"{(file or SENTENCES).name} holds no sentences.")
     chance, task, requests = random.Random(seed), 0, []
     for _ in range(length):
         task = (task + chance.randrange(1, tasks)) % tasks

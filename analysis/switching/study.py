@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 OURS = "plug-tagger"
 PAPER_RATIOS = {"prefix-classifier": 2.0, "adapter": 20.0}
-"""Section 3.5, on a GTX 1080 Ti: the rival reloaded, against plugin vectors that are only prepared."""
+"""Section 3.5, on a GTX 1080 Ti: the rival reloaded, against plugin vectors kept at hand."""
 RECORDED = Path(__file__).with_name("recorded.json")
 
 

@@ -81,7 +81,8 @@ def evaluate(
         ),
     )
     print(
-        f"\naccuracy {100 * result.scores.accuracy:.2f}, macro-F1 {100 * result.scores.macro_f1:.2f}, calibration error {result.calibration_error:.3f}"
+        f"\naccuracy {100 * result.scores.accuracy:.2f}, macro-F1 "
+        f"{100 * result.scores.macro_f1:.2f}, calibration error {result.calibration_error:.3f}"
     )
     for name, share in result.agreement or ():
         if share is not None:

@@ -34,7 +34,10 @@ def note(text: str) -> str:
 
 
 def notice(text: str, *, good: bool = False) -> str:
-    return f'<p class="notice{" good" * good}" role="{"status" if good else "alert"}">{escape(text)}</p>'
+    return (
+        f'<p class="notice{" good" * good}" role="{"status" if good else "alert"}">'
+        f"{escape(text)}</p>"
+    )
 
 
 def progress(stage: str, done: float, remark: str = "") -> str:
@@ -55,7 +58,8 @@ def facts(items: Mapping[str, str]) -> str:
 
 def options(values: Iterable[str], selected: str | None = None) -> str:
     return "".join(
-        f'<option value="{escape(value)}"{" selected" * (value == selected)}>{escape(value)}</option>'
+        f'<option value="{escape(value)}"{" selected" * (value == selected)}>'
+        f"{escape(value)}</option>"
         for value in values
     )
 
@@ -96,7 +100,8 @@ def table(
     )
     more = note(f"The first {MAX_ROWS} of {len(frame):,} rows.") if len(frame) > MAX_ROWS else ""
     return (
-        f'<div class="sheet" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody>'
+        f'<div class="sheet" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>'
+        f"{body}</tbody>"
         f"</table></div>{more}{csv_link(frame if whole is None else whole, name)}"
     )
 

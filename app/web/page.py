@@ -28,7 +28,8 @@ def build_page(site: Site) -> gr.Blocks:
     ) as page:
         widgets.html(
             f"<header><h1>Plug-Tagger</h1><p>One frozen {escape(Path(site.backbone.name).name)} "
-            "does every task. A task is a plugin: a few vectors, passed in with the text.</p></header>"
+            "does every task. A task is a plugin: a few vectors, passed in with the text.</p>"
+            "</header>"
         )
         tasks = widgets.Tasks(site)
         with gr.Tab("Tag"):
@@ -59,9 +60,10 @@ def launch(
     page = build_page(site)
     theme = gr.themes.Default(
         primary_hue="indigo",
-        font=[gr.themes.LocalFont("IBM Plex Sans"), "system-ui", "sans-serif"],
+        font=[gr.themes.LocalFont("Source Sans Pro"), "system-ui", "sans-serif"],
         font_mono=[gr.themes.LocalFont("IBM Plex Mono"), "monospace"],
-    )
+        text_size=gr.themes.Size("10px", "12px", "14px", "15px", "17px", "22px", "26px"),
+    ).set(body_text_color_subdued="*neutral_500", block_info_text_color="*neutral_500")
     try:
         _, address, _ = page.launch(
             server_name=host,

@@ -45,7 +45,8 @@ class Site:
         """By name only: a visitor's input is never taken as a path or a Hub id."""
         if not name:
             raise PlugTaggerError(
-                f"No plugin fits the backbone {self.backbone.name}. Train one, or see the Plugins tab."
+                f"No plugin fits the backbone {self.backbone.name}. Train one, or see the "
+                f"Plugins tab."
             )
         plugin = self.catalog.named(name)
         plugin.check_fits(self.backbone)

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
@@ -59,7 +60,7 @@ class Panel:
         keep: bool = False,
         **options: Any,
     ) -> Any:
-        """The handler may update what is in the body, and `also`. `keep` leaves the body on error."""
+        """The handler may update the body and `also`. With `keep`, an error leaves the body."""
 
         def fine() -> Updates:
             return {self.notice: gr.update(visible=False), self.body: gr.update(visible=True)}
@@ -122,23 +123,24 @@ class Tasks:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._dropdowns: list[gr.Dropdown] = []
+        self._extras: dict[gr.Dropdown, list[tuple[str, str]]] = {}
 
-    def dropdown(self, name: str, label: str = "Task", **options: Any) -> gr.Dropdown:
-        choices = self._choices()
-        options.setdefault("value", choices[0][1] if choices else None)
+    def dropdown(self, name: str, label: str = "Task", *, none: str = "") -> gr.Dropdown:
+        """`none` is the caption of a first choice that stands for no task."""
+        extra = [(none, "")] if none else []
+        choices = extra + self._choices()
         dropdown = gr.Dropdown(
-            choices, label=label, elem_id=name, filterable=False, interactive=True, **options
+            choices, label=label, elem_id=name, filterable=False, interactive=True
         )
-        self._dropdowns.append(dropdown)
+        self._extras[dropdown] = extra
         return dropdown
 
     def refresh_on(self, triggers: Sequence[Any]) -> None:
-        listen(triggers, self._refreshed, outputs=self._dropdowns)
+        listen(triggers, self._refreshed, outputs=list(self._extras))
 
     def _refreshed(self) -> list[Any]:
         choices = self._choices()
-        return [gr.update(choices=choices) for _ in self._dropdowns]
+        return [gr.update(choices=extra + choices) for extra in self._extras.values()]
 
     def _choices(self) -> list[tuple[str, str]]:
         return [(_caption(plugin), plugin.name) for plugin in self._site.plugins()]
@@ -216,11 +218,12 @@ class ReadingControls:
 
 
 def file_form(
-    tasks: Tasks, name: str, formats: str, action: str, *, labelled: bool = True
+    tasks: Tasks, name: str, formats: str, action: str, sample: Path, *, labelled: bool = True
 ) -> tuple[gr.File, gr.Dropdown, ReadingControls, gr.Button]:
     with gr.Row():
         file = gr.File(label=formats, height=150, scale=3, elem_id=f"{name}-upload")
         with gr.Column(min_width=240):
             task = tasks.dropdown(f"{name}-task")
             run = gr.Button(action, variant="primary", elem_id=f"{name}-run")
+    gr.Examples([str(sample)], file, label="Or try a sample", api_visibility="private")
     return file, task, ReadingControls(name, labelled=labelled), run

@@ -41,7 +41,8 @@ def text_column(names: Sequence[str], wanted: str | None) -> int:
     if found is None and len(names) > 1:
         listing = ", ".join(_title(index, names) for index in range(len(names)))
         raise LineError(
-            f"has no column called 'text' or 'word'. Name the text's column (--text-column): {listing}."
+            f"has no column called 'text' or 'word'. Name the text's column (--text-column): "
+            f"{listing}."
         )
     return found or 0
 

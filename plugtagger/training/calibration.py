@@ -14,7 +14,7 @@ MIN_ERRORS = 10
 def calibrated(evaluation: Evaluation) -> Evaluation:
     """The evaluation, with the temperature under which its gold labels are most likely."""
     plugin = evaluation.plugin
-    columns = dict(zip(plugin.label_map.labels, plugin.label_map.columns, strict=True))
+    columns = plugin.label_map.column_of
     gold = np.array([columns.get(label, -1) for row in evaluation.gold for label in row])
     logits = np.concatenate([reading.logits for reading in evaluation.readings])[gold >= 0]
     gold = gold[gold >= 0]

@@ -66,7 +66,8 @@ class TrainingData:
         )
         if not 2 <= len(data.labels) <= MAX_LABELS:
             raise PlugTaggerError(
-                f"{train.name} has {len(data.labels)} different label{'s' * (len(data.labels) > 1)} "
+                f"{train.name} has {len(data.labels)} different "
+                f"label{'s' * (len(data.labels) > 1)} "
                 f"({', '.join(data.labels[:5])}{', …' * (len(data.labels) > 5)}), and a plugin "
                 f"takes 2 to {MAX_LABELS}. Check that the right column is read (--column)."
             )

@@ -46,7 +46,7 @@ class Schedule:
         )
 
     def done(self, position: Position, step_seconds: float) -> float:
-        """The share of the run that is behind after a step: by sub-words or, if further, by time."""
+        """The share of the run that is behind: by sub-words or, if further, by time."""
         reserve = self.final_words * position.step_seconds / max(position.words, 1)
         left = self.seconds - position.seconds - reserve
         by_time = position.done + (1 - position.done) * step_seconds / max(left, step_seconds)

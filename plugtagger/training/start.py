@@ -86,7 +86,7 @@ def whitening(features: Tensor) -> Tensor:
 
 def first_offsets(head: Head, seen: Survey, basis: Tensor) -> Tensor:
     """The offsets, in `basis`, that fit the survey best. A convex problem, solved in seconds."""
-    columns = dict(zip(head.label_map.labels, head.label_map.columns, strict=True))
+    columns = head.label_map.column_of
     targets = torch.tensor([columns[label] for label in seen.labels], device=basis.device)
     bare, features = head.restricted_logits(seen.features, seen.word_ids), seen.features @ basis
     applies = torch.ones_like(bare)

@@ -49,7 +49,6 @@ class Stepper:
         self._state = state
         self._settings = state.position.recipe.training
         self._label_map = state.label_map
-        self._columns = dict(zip(self._label_map.labels, self._label_map.columns, strict=True))
         self._predicted = torch.tensor(state.counts["id"].unique())
         vectors = state.vectors()
         self._jobs = [Job(window, vectors) for window in examples.windows]
@@ -82,7 +81,7 @@ class Stepper:
         return loss
 
     def _next_round(self) -> None:
-        """After the first round, a window that the plugin already gets right comes up less often."""
+        """From the second round on, a window that is already right comes up less often."""
         state = self._state
         difficulty = (state.losses / state.losses.mean().clamp(min=1e-12)).sqrt()
         state.chances = difficulty.clamp(MIN_CHANCE, 1)
@@ -106,7 +105,9 @@ class Stepper:
         batch = replace(build_batch(self._jobs, rows, device), vectors=[vectors] * len(rows))
         head = Head(self._backbone, self._label_map, vectors.offsets)
         labels = self._examples.labels_of(batch)
-        targets = torch.tensor([self._columns[label] for label in labels], device=device)
+        targets = torch.tensor(
+            [self._label_map.column_of[label] for label in labels], device=device
+        )
         reads = [len(self._examples.labels[index]) for index in batch.members]
         # Dividing by each window's chance keeps the gradient that of the whole corpus.
         weights = (
@@ -154,7 +155,7 @@ class Stepper:
 
 @contextmanager
 def worker_pair() -> Iterator[ThreadPoolExecutor]:
-    """Two threads with half the cores each. On small batches this beats one thread with them all."""
+    """Two threads with half the cores each. On small batches this beats one with them all."""
     threads, ready = torch.get_num_threads(), threading.Barrier(2)
 
     def halve(_: int) -> None:

@@ -63,10 +63,10 @@ def count_predictions(
 
 
 def _count(labels: list[str], predictions: np.ndarray) -> pd.DataFrame:  # (words, rank)
-    """Keeps each label's top words, with their counts under every label so that shares are exact."""
+    """Keeps each label's top words, counted under every label so that shares are exact."""
     votes = pd.DataFrame(predictions, columns=RANK_COLUMNS).assign(label=labels)
     long = votes.melt("label", var_name="rank", value_name="id")
-    counts = long.groupby(["label", "id", "rank"]).size().unstack(fill_value=0)[RANK_COLUMNS]  # type: ignore[call-overload]
+    counts = long.groupby(["label", "id", "rank"]).size().unstack(fill_value=0)[RANK_COLUMNS]
     weighted = counts @ (1 / np.arange(1, MAX_TOP_K + 1))
     top = weighted.sort_values(ascending=False, kind="stable").groupby("label")
     kept = top.head(WORDS_KEPT_PER_LABEL).index.get_level_values("id")

@@ -44,10 +44,20 @@ def test_every_method_is_measured_both_ways(backbone):
     assert list(study.measure(backbone, stream))[-1] == 1
     for run in (study, Study.recorded()):
         methods = run.to_dict()["methods"]
-        assert [(m["name"], m["resident"]) for m in methods] == [(k.name, r) for k in METHODS for r in (False, True)]
-        assert all(m["switch_seconds"] > 0 < m["infer_seconds"] and m["bytes_per_task"] > 0 for m in methods)
+        assert [(m["name"], m["resident"]) for m in methods] == [
+            (k.name, r) for k in METHODS for r in (False, True)
+        ]
+        assert all(
+            m["switch_seconds"] > 0 < m["infer_seconds"] and m["bytes_per_task"] > 0
+            for m in methods
+        )
         assert len(run.ratios()) == 4
 
 
 def test_times_read_well():
-    assert [format_seconds(s) for s in (2.5, 0.0123, 0.0009999, 4e-7)] == ["2.5 s", "12.3 ms", "1 ms", "0.4 µs"]
+    assert [format_seconds(s) for s in (2.5, 0.0123, 0.0009999, 4e-7)] == [
+        "2.5 s",
+        "12.3 ms",
+        "1 ms",
+        "0.4 µs",
+    ]

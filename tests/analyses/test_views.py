@@ -37,7 +37,10 @@ def test_the_last_layer_is_the_free_prediction(backbone, catalog, task):
     (doc,) = tag_requests(backbone, [Request.of_text(plugin, TEXT)], free=True)
     last = view.layers[view.layers["layer"] == 2]["prediction"].tolist()
     assert last == [item.free_prediction for item in doc.tokens or [doc]]
-    assert last == view.top_words[view.top_words["plugin"]].groupby("position")["word"].first().tolist()
+    assert (
+        last
+        == view.top_words[view.top_words["plugin"]].groupby("position")["word"].first().tolist()
+    )
     assert view.layers["attention"].between(0, 1, inclusive="neither").all()
 
 
@@ -58,8 +61,8 @@ def test_tasks_that_split_differently_align_by_offset():
 
 
 def test_errors_are_sorted_into_four_kinds():
-    gold = extents("B-A O B-A O B-A I-A O   B-A".split())
-    made = extents("O   O B-B O O   B-A B-B B-A".split())
+    gold = extents(["B-A", "O", "B-A", "O", "B-A", "I-A", "O", "B-A"])
+    made = extents(["O", "O", "B-B", "O", "O", "B-A", "B-B", "B-A"])
     kinds = [kind for kind, *_ in errors.span_errors(gold, made)]
     assert kinds == ["missed", "wrong type", "wrong boundary", "spurious"]
 
@@ -68,7 +71,9 @@ def test_error_tables(backbone, catalog):
     words = ("Mark", "likes", "Oslo", ".")
     examples = [Sentence(words, ("B-PER", "O", last, "O")) for last in ("B-LOC", "B-PER")]
     result = evaluate(backbone, catalog.named("names"), examples)
-    assert errors.errors_table(result).to_numpy().tolist() == [[2, "wrong type", "Oslo", "PER", "Oslo", "LOC"]]
+    assert errors.errors_table(result).to_numpy().tolist() == [
+        [2, "wrong type", "Oslo", "PER", "Oslo", "LOC"]
+    ]
     assert errors.confusion_table(result).loc["PER"].to_dict() == {"O": 0, "LOC": 1, "PER": 2}
     assert (result.scores.f1, result.reliability["count"].sum()) == (0.75, 4)
     assert result.calibration_error == pytest.approx(0.25, abs=0.05)
@@ -87,7 +92,10 @@ def test_raw_text_is_scored_by_offsets(tagger, tmp_path):
     rows = [("Mark", "UPPER"), ("likes", "UPPER"), ("Os", "UPPER"), ("lo", "LOWER")]
     lines = [f"{n}\t{word}\t_\t{tag}" + "\t_" * 6 for n, (word, tag) in enumerate(rows, 1)]
     (tmp_path / "a").write_text("\n".join(["# text = Mark likes Oslo", *lines, ""]))
-    assert score_raw_text(tagger, "shapes", tmp_path / "a") == {"words": 4 / 7, "words and tags": 2 / 7}
+    assert score_raw_text(tagger, "shapes", tmp_path / "a") == {
+        "words": 4 / 7,
+        "words and tags": 2 / 7,
+    }
 
 
 def test_figures_show_text_as_text():

@@ -29,7 +29,9 @@ def labelled(tmp_path):
 
 
 def test_help_does_not_import_torch():
-    program = "import sys, app.cli.main; sys.exit('torch' in sys.modules or 'pandas' in sys.modules)"
+    program = (
+        "import sys, app.cli.main; sys.exit('torch' in sys.modules or 'pandas' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 
@@ -39,7 +41,10 @@ def test_tag_in_every_format(run):
 
     doc = json.loads(tag("jsonl"))
     assert set(doc["tokens"][0]) == {"text", "start", "end", "label_word", "label", "score"}
-    assert [(s["text"], s["start"], s["end"], s["label"]) for s in doc["spans"]] == [("Mark", 0, 4, "PER"), ("Oslo", 11, 15, "LOC")]
+    assert [(s["text"], s["start"], s["end"], s["label"]) for s in doc["spans"]] == [
+        ("Mark", 0, 4, "PER"),
+        ("Oslo", 11, 15, "LOC"),
+    ]
     assert tag("conll") == "Mark\tB-PER\nlikes\tO\nOslo\tB-LOC\n.\tO\n\n"
     assert tag("csv").splitlines()[2].startswith("1,1,likes,5,10,likes,O,")
     assert tag("table").splitlines()[3].split()[:3] == ["likes", "likes", "O"]
@@ -59,7 +64,18 @@ def test_the_terminal_gets_text_as_text(run):
 def test_a_fault_midway_leaves_the_output_file_as_it_was(run, tmp_path):
     (tmp_path / "in.txt").write_bytes(b"Mark left Oslo today.\n" * 500 + b"\xff")
     (tmp_path / "out.csv").write_text("before")
-    error = run("tag", "-t", "names", "-i", tmp_path / "in.txt", "-f", "csv", "-o", tmp_path / "out.csv", code=1)
+    error = run(
+        "tag",
+        "-t",
+        "names",
+        "-i",
+        tmp_path / "in.txt",
+        "-f",
+        "csv",
+        "-o",
+        tmp_path / "out.csv",
+        code=1,
+    )
     assert "--encoding" in error
     assert {path.name: path.stat().st_size for path in tmp_path.glob("*out*")} == {"out.csv": 6}
 
@@ -69,14 +85,21 @@ def test_plugins_and_label_words(run):
     assert names["labels"] == ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]
     assert "held-out F1" in run("plugins")
     report = json.loads(run("label-words", "--task", "names", "--json"))
-    chosen = {row["label"]: row["word"] for row in report["frequencies"] if row["status"] == "chosen"}
+    chosen = {
+        row["label"]: row["word"] for row in report["frequencies"] if row["status"] == "chosen"
+    }
     assert chosen == report["label_words"]
     assert "across labels" in run("label-words", "--task", "names")
 
 
 def test_check_and_evaluate(run, labelled):
     summary = json.loads(run("check", labelled, "--json"))
-    assert [summary[key] for key in ("format", "scheme", "sentences", "spans")] == ["conll", "IOB2", 120, {"LOC": 120, "PER": 120}]
+    assert [summary[key] for key in ("format", "scheme", "sentences", "spans")] == [
+        "conll",
+        "IOB2",
+        120,
+        {"LOC": 120, "PER": 120},
+    ]
     scores = json.loads(run("evaluate", "--task", "names", "--input", labelled, "--json"))
     assert min(scores[key] for key in ("precision", "recall", "f1", "accuracy")) > 0.95
     assert scores["per_label"]["PER"]["support"] == 120
@@ -86,17 +109,35 @@ def test_check_and_evaluate(run, labelled):
 
 def test_train_then_repeat_from_the_saved_recipe(run, backbone, labelled, tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
-    command = ("train", "--train", labelled, "--backbone", backbone.name, "--epochs", 1, "--out", first)
+    command = (
+        "train",
+        "--train",
+        labelled,
+        "--backbone",
+        backbone.name,
+        "--epochs",
+        1,
+        "--out",
+        first,
+    )
     assert "held-out F1" in run(*command)
     assert "--overwrite" in run(*command, code=1)
     assert str(tmp_path) not in (first / "recipe.toml").read_text(encoding="utf-8")
     run("train", "--recipe", first / "recipe.toml", "--data-dir", tmp_path, "--out", second)
-    assert (first / "plugin.safetensors").read_bytes() == (second / "plugin.safetensors").read_bytes()
+    assert (first / "plugin.safetensors").read_bytes() == (
+        second / "plugin.safetensors"
+    ).read_bytes()
 
 
 def test_switch_time(run, backbone):
     report = json.loads(run("switch-time", "--json", "--length", 2, "--backbone", backbone.name))
-    assert list(report["methods"][0]) == ["name", "resident", "switch_seconds", "infer_seconds", "bytes_per_task"]
+    assert list(report["methods"][0]) == [
+        "name",
+        "resident",
+        "switch_seconds",
+        "infer_seconds",
+        "bytes_per_task",
+    ]
     assert report["methods"][0]["name"] == "plug-tagger"
 
 

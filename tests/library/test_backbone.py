@@ -15,7 +15,9 @@ SENTENCES = ["Olivia likes apple", "United Nations official Ekeus heads for Bagh
 def random_vectors(backbone, kind, length=5):
     generator = torch.Generator().manual_seed(length)
     noise = torch.randn(2, len(backbone.layers), length, backbone.hidden_size, generator=generator)
-    return {"bare": BARE, "layers": Vectors(*noise), "embedding": Vectors(inputs=noise[0, 0] / 10)}[kind]
+    return {"bare": BARE, "layers": Vectors(*noise), "embedding": Vectors(inputs=noise[0, 0] / 10)}[
+        kind
+    ]
 
 
 def our_logits(backbone, jobs):

@@ -35,12 +35,18 @@ def test_scores_match_seqeval(sentences):
     if ours.per_label:
         report = metrics.classification_report(gold, predicted, output_dict=True)
         for name, scores in ours.per_label.items():
-            assert (scores.f1, scores.support) == pytest.approx((report[name]["f1-score"], report[name]["support"]))
+            assert (scores.f1, scores.support) == pytest.approx(
+                (report[name]["f1-score"], report[name]["support"])
+            )
 
 
 def test_plain_labels_are_scored_word_by_word():
     scores = score([["A", "A", "B"]], [["A", "B", "B"]], spans=False)
-    assert (scores.accuracy, scores.per_label["A"].recall, scores.per_label["B"].precision) == (2 / 3, 0.5, 0.5)
+    assert (scores.accuracy, scores.per_label["A"].recall, scores.per_label["B"].precision) == (
+        2 / 3,
+        0.5,
+        0.5,
+    )
 
 
 @given(arrays(np.float32, st.tuples(st.integers(1, 4), st.just(5)), elements=st.integers(-9, 0)))

@@ -28,6 +28,9 @@ def hub(tmp_path, monkeypatch):
 
 def test_a_pushed_plugin_is_a_task(hub, plugin_copy, tagger):
     push_plugin(storage.load_plugin(plugin_copy), "ada/names", private=False)
-    assert tagger.tag("Mark likes Oslo .", "ada/names").spans == tagger.tag("Mark likes Oslo .", "names").spans
+    assert (
+        tagger.tag("Mark likes Oslo .", "ada/names").spans
+        == tagger.tag("Mark likes Oslo .", "names").spans
+    )
     with pytest.raises(PlugTaggerError, match="could not be downloaded"):
         tagger.tag("Mark", "ada/other")

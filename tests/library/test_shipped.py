@@ -44,10 +44,15 @@ def test_three_tasks_in_one_batch(real_tagger):
         "B-NP I-NP I-NP I-NP B-VP B-PP B-NP O",
         "ADJ PROPN NOUN PROPN VERB ADP PROPN PUNCT",
     ]
-    assert [d.tokens[0].label_word for d in docs] == [real_tagger.tag(text, t).tokens[0].label_word for t in FLOORS]
+    assert [d.tokens[0].label_word for d in docs] == [
+        real_tagger.tag(text, t).tokens[0].label_word for t in FLOORS
+    ]
 
 
 @pytest.mark.real
 def test_mark_my_words(real_tagger):
     assert real_tagger.tag("Mark my words.", "ner").spans == []
-    assert [span.text for span in real_tagger.tag("Mark lives in Oslo.", "ner").spans] == ["Mark", "Oslo"]
+    assert [span.text for span in real_tagger.tag("Mark lives in Oslo.", "ner").spans] == [
+        "Mark",
+        "Oslo",
+    ]

@@ -13,10 +13,16 @@ def split(text, **style):
     ("text", "expected"),
     [
         ("I don't fly to the U.S. or Paris, ever.", "I do n't fly to the U.S. or Paris , ever ."),
-        ('He said "Go." Then (why?) he left!! Odd.', 'He said " Go . " | Then ( why ? ) | he left ! ! | Odd .'),
+        (
+            'He said "Go." Then (why?) he left!! Odd.',
+            'He said " Go . " | Then ( why ? ) | he left ! ! | Odd .',
+        ),
         ("Mr. Berg paid $3.50", "Mr. Berg paid $ 3.50"),
         ("First line\nSecond line", "First line | Second line"),
-        ("a line that was\nwrapped\n\nthen a paragraph", "a line that was wrapped | then a paragraph"),
+        (
+            "a line that was\nwrapped\n\nthen a paragraph",
+            "a line that was wrapped | then a paragraph",
+        ),
         ("ok 👩‍👩‍👧🇳🇴🇵🇪👍🏽", "ok 👩‍👩‍👧 🇳🇴 🇵🇪 👍🏽"),
     ],
 )

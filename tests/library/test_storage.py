@@ -1,7 +1,6 @@
 import json
 import shutil
 import zipfile
-from pathlib import Path
 
 import pytest
 import safetensors.torch
@@ -43,7 +42,9 @@ FAULTS = {
     "do not match": lambda f: edit_manifest(f, labels=["O"]),
     "other weights": lambda f: edit_manifest(f, fingerprint="0"),
     "do not fit": lambda f: edit_manifest(f, stand_in={"word": "x", "id": 10**6}),
-    "safetensors cannot be read": lambda f: (f / storage.VECTORS).write_bytes((f / storage.VECTORS).read_bytes()[:-9]),
+    "safetensors cannot be read": lambda f: (f / storage.VECTORS).write_bytes(
+        (f / storage.VECTORS).read_bytes()[:-9]
+    ),
     "No such file": lambda f: (f / storage.VECTORS).unlink(),
     "limit of 50 MB": lambda f: (f / storage.VECTORS).write_bytes(bytes(50_000_001)),
     "NaN": lambda f: edit_vectors(f, keys=torch.full((2, 4, 64), torch.nan)),
@@ -123,7 +124,9 @@ def test_an_archive_writes_only_the_plugins_files(plugin_copy, tmp_path):
     assert not list(tmp_path.rglob("escaped.py"))
 
 
-@pytest.mark.parametrize(("content", "message"), [(b"{}", "damaged"), (bytes(50_000_001), "50 MB")], ids=["bad", "huge"])
+@pytest.mark.parametrize(
+    ("content", "message"), [(b"{}", "damaged"), (bytes(50_000_001), "50 MB")], ids=["bad", "huge"]
+)
 def test_a_bad_archive_leaves_nothing(tmp_path, content, message):
     with zipfile.ZipFile(tmp_path / "in.zip", "w", zipfile.ZIP_DEFLATED) as file:
         file.writestr(storage.MANIFEST, content)

@@ -85,7 +85,12 @@ def test_typed_special_tokens_are_plain_text(backbone):
 
 def test_own_words_are_kept_as_given(tagger):
     doc, empty = tagger.tag_words([["New York", "", "\u200b", "likes"], []], "names")
-    assert [(t.text, t.start) for t in doc.tokens] == [("New York", 0), ("", 9), ("\u200b", 10), ("likes", 12)]
+    assert [(t.text, t.start) for t in doc.tokens] == [
+        ("New York", 0),
+        ("", 9),
+        ("\u200b", 10),
+        ("likes", 12),
+    ]
     assert empty.tokens == []
 
 

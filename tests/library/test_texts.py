@@ -29,7 +29,9 @@ TEXTS = ["Zoë, it seems, left", "NA"]
 )
 @pytest.mark.parametrize("limit", [None, 1000])
 def test_files_as_people_save_them(tmp_path, name, content, limit):
-    (tmp_path / name).write_bytes((gzip.compress if name.endswith("gz") else bytes)(content.encode()))
+    (tmp_path / name).write_bytes(
+        (gzip.compress if name.endswith("gz") else bytes)(content.encode())
+    )
     assert [item.text for item in read_texts(tmp_path / name, ReadOptions(), limit=limit)] == TEXTS
 
 

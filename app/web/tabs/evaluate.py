@@ -1,6 +1,7 @@
 """Scores and error analysis on an uploaded labelled file."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import gradio as gr
 
@@ -13,6 +14,8 @@ from plugtagger.corpus import count_words, read_corpus
 from plugtagger.evaluation import Evaluation, evaluate, examples_for
 from plugtagger.labels import Extent, extents
 
+SAMPLE = Path(__file__).parents[1] / "samples" / "entities.conll"
+
 
 class EvaluateTab:
     def __init__(self, site: Site, tasks: widgets.Tasks) -> None:
@@ -21,7 +24,7 @@ class EvaluateTab:
             "Upload a labelled file to see how well a task does on it, and where it goes wrong."
         )
         file, task, reading, run = widgets.file_form(
-            tasks, "evaluate", "CoNLL, CoNLL-U, JSON, CSV, TSV, xlsx or Parquet", "Evaluate"
+            tasks, "evaluate", "CoNLL, CoNLL-U, JSON, CSV, TSV, xlsx or Parquet", "Evaluate", SAMPLE
         )
         panel = widgets.Panel("evaluation", visible=False)
         with panel.body:
@@ -117,4 +120,7 @@ def _compared(result: Evaluation, number: int) -> str:
                 Extent(i, i + 1, label) for i, label in enumerate(labels) if gold[i] != predicted[i]
             ]
         sides.append(markup.note(name) + highlight.marked_words(example.words, marks))
-    return f'<div class="entry">{markup.note(f"Sentence {number}")}<div class="sides">{"".join(sides)}</div></div>'
+    return (
+        f'<div class="entry">{markup.note(f"Sentence {number}")}<div class="sides">'
+        f"{''.join(sides)}</div></div>"
+    )

@@ -8,17 +8,19 @@ from analysis import inside, style
 from app.web import markup, widgets
 from app.web.site import Site
 from app.web.widgets import Updates
+from plugtagger.labels import OUTSIDE
 
 
 class InsideTab:
     def __init__(self, site: Site, tasks: widgets.Tasks, opened: Any) -> None:
         self._site = site
         widgets.lead(
-            "Left alone, the model repeats each word. See how the plugin turns that answer into a "
+            "Left alone, the model mostly repeats each word. See how the plugin turns that "
+            "answer into a "
             "label word, layer by layer."
         )
         self._input = source = widgets.TextInput(
-            site, tasks, "inside", "Olivia likes apple", lines=1
+            site, tasks, "inside", "Last week Olivia flew to Lisbon.", lines=1
         )
         panel = widgets.Panel("inside")
         with panel.body:
@@ -42,8 +44,10 @@ class InsideTab:
             widgets.html(
                 markup.heading(
                     "Layer by layer",
-                    "The LM head's top word if it were read at each depth, shaded by the probability "
-                    "there of the final word. The head was trained on the last layer alone, so early "
+                    "The LM head's top word if it were read at each depth, shaded by the "
+                    "probability "
+                    "there of the final word. The head was trained on the last layer alone, "
+                    "so early "
                     "layers can give odd words. ## marks a word piece.",
                 )
             )
@@ -51,7 +55,8 @@ class InsideTab:
             widgets.html(
                 markup.heading(
                     "Attention to the plugin",
-                    "The percentage of each word's attention that goes to the plugin, averaged over heads.",
+                    "The percentage of each word's attention that goes to the plugin, averaged "
+                    "over heads.",
                 )
             )
             self._attention = widgets.plot("attention", wide=True)
@@ -62,15 +67,16 @@ class InsideTab:
     def _look(self, text: str, pair: str, task: str) -> Updates:
         plugin, text, second = self._input.read(text, pair, task)
         view = inside.look_inside(self._site.backbone, plugin, text, second)
+        first = next((n for n, t in enumerate(view.doc.tokens) if t.label != OUTSIDE), 0)
         return {
             self._view: view,
             self._word: gr.update(
-                choices=[(word[:30], n) for n, word in enumerate(view.words)], value=0
+                choices=[(word[:30], n) for n, word in enumerate(view.words)], value=first
             ),
             self._layers: inside.layers_figure(view.layers),
             self._attention: inside.attention_figure(view.layers),
             self._layers_link: markup.csv_link(view.layers, "layers"),
-            **self._pick(view, 0),
+            **self._pick(view, first),
             **self._input.pair_box(plugin),
         }
 

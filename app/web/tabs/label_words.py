@@ -28,11 +28,12 @@ class LabelWordsTab:
     def __init__(self, site: Site, tasks: widgets.Tasks, opened: Any) -> None:
         self._site = site
         widgets.lead(
-            "Before training, the bare model reads a sample of the corpus, and each label takes the "
+            "Before training, the bare model reads a sample of the corpus, and each label "
+            "takes the "
             "word predicted most often under it that is not just as common under the others."
         )
         with gr.Row():
-            task = tasks.dropdown("words-task", min_width=170)
+            task = tasks.dropdown("words-task")
             self._label = gr.Dropdown(
                 label="Label",
                 elem_id="words-label",
@@ -91,10 +92,10 @@ class LabelWordsTab:
         panel.on([opened, task.change, reset.click], self._as_trained, [task, word], also=controls)
         changes = [
             self._label.input,
-            self._top_k.input,
-            self._share.input,
+            self._top_k.change,
+            self._share.change,
             self._scheme.input,
-            word.input,
+            word.change,
         ]
         panel.on(changes, self._show, [task, word, *controls], also=[self._label])
 
@@ -154,7 +155,8 @@ def _summary(view: label_words.Exploration, *, what_if: bool) -> str:
     )
     if what_if:
         top = markup.notice(
-            f"What if: these settings would change {len(view.changed)} of the {len(view.words)} label "
+            f"What if: these settings would change {len(view.changed)} of the "
+            f"{len(view.words)} label "
             "words (trained → what-if). The plugin still uses the words that it was trained with."
         )
     else:

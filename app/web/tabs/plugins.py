@@ -23,7 +23,8 @@ class PluginsTab:
     def __init__(self, site: Site, tasks: widgets.Tasks, opened: Any) -> None:
         self._site = site
         widgets.lead(
-            "Each task is a folder of plain data: vectors, label words, and the record of how it was trained."
+            "Each task is a folder of plain data: vectors, label words, and the record of how "
+            "it was trained."
         )
         self._list = widgets.html(name="plugin-list")
         task = tasks.dropdown("plugin-task", "Show the details of")
@@ -93,7 +94,10 @@ class PluginsTab:
         plugin = archive.unpack(
             path, self._site.catalog.free_folder((name or "").strip() or path.stem)
         )
-        message = f"Added '{plugin.name}'. {self._site.refusal(plugin) or 'It is now in every task list.'}"
+        message = (
+            f"Added '{plugin.name}'. "
+            f"{self._site.refusal(plugin) or 'It is now in every task list.'}"
+        )
         return {self._status: markup.notice(message, good=True), self.added: plugin.name}
 
 

@@ -33,7 +33,8 @@ class SwitchTimeTab:
     def __init__(self, site: Site, opened: Any) -> None:
         self._site = site
         widgets.lead(
-            "What it costs to change task on every request: plugins against four other ways to serve many tasks."
+            "What it costs to change task on every request: plugins against four other ways to "
+            "serve many tasks."
         )
         with gr.Row():
             tasks = gr.Slider(
@@ -112,7 +113,10 @@ class SwitchTimeTab:
     def _show(self, live: Study | None, inference: bool) -> Updates:
         study = live or Study.recorded()
         requests, footprints = pd.DataFrame(study.requests), pd.DataFrame(study.footprints)
-        title = f"{'Your run' if live else 'A recorded run'}: {study.length} requests among {study.tasks} tasks"
+        title = (
+            f"{'Your run' if live else 'A recorded run'}: {study.length} requests among "
+            f"{study.tasks} tasks"
+        )
         names = {"name": figures.TITLES.__getitem__}
         medians = study.medians().rename(
             columns={

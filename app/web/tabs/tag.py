@@ -33,7 +33,8 @@ class TagTab:
     def __init__(self, site: Site, tasks: widgets.Tasks) -> None:
         self._site = site
         widgets.lead(
-            "The model answers each word with a label word, and each label word stands for a label. "
+            "The model answers each word with a label word, and each label word stands for "
+            "a label. "
             "A word with no label (O) is simply repeated."
         )
         self._input = source = widgets.TextInput(site, tasks, "tag", EXAMPLES[0], lines=2)
@@ -143,7 +144,10 @@ def _aligned(docs: list[Doc]) -> str:
             )
         )
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'<div class="aligned" tabindex="0"><table>{body}</table></div>{markup.csv_link(table, "all-tasks")}'
+    return (
+        f'<div class="aligned" tabindex="0"><table>{body}</table></div>'
+        f"{markup.csv_link(table, 'all-tasks')}"
+    )
 
 
 def _details(doc: Doc) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 import gradio as gr
 
 from analysis.findings import findings_table, found_in
+from analysis.switching.stream import SENTENCES
 from app.web import markup, widgets
 from app.web.site import MAX_UPLOAD_BYTES, Site, check_file_words, uploaded
 from app.web.widgets import Updates
@@ -31,13 +32,15 @@ class TagFileTab:
     def __init__(self, site: Site, tasks: widgets.Tasks) -> None:
         self._site = site
         widgets.lead(
-            "Upload plain text (a document a line) or a table with a text column, then browse or download the result."
+            "Upload plain text (a document a line) or a table with a text column, then browse "
+            "or download the result."
         )
         file, task, reading, run = widgets.file_form(
             tasks,
             "file",
             "Text, CSV, TSV, xlsx, JSON Lines or Parquet",
             "Tag the file",
+            SENTENCES,
             labelled=False,
         )
         panel = widgets.Panel("tagged-file", visible=False)
@@ -67,7 +70,7 @@ class TagFileTab:
             show_progress_on=file,
         )
         panel.on(
-            [self._label.input, self._page.input],
+            [self._label.input, self._page.change],
             self._browse,
             [self._tagged, self._label, self._page],
         )
@@ -123,7 +126,8 @@ class TagFileTab:
         pages = max(1, -(-len(docs) // PAGE_SIZE))
         page = min(max(page or 1, 1), pages)
         entries = "".join(
-            f'<div class="entry"><div class="sides">{markup.note(str(number))}{highlight.highlights(doc)}</div></div>'
+            f'<div class="entry"><div class="sides">'
+            f"{markup.note(str(number))}{highlight.highlights(doc)}</div></div>"
             for number, doc in docs[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
         )
         return {self._browser: markup.note(f"Page {page} of {pages}") + entries}

@@ -29,7 +29,8 @@ from plugtagger.training.label_words import Candidates, choose_label_map, find_c
 PREVIEW_EXAMPLES = 4
 SAMPLE_WORDS = 5000
 _READ_WORDS = """(_, ...rest) => [JSON.stringify(Object.fromEntries(
-    [...document.querySelectorAll('#candidates input')].filter(box => box.value !== box.defaultValue)
+    [...document.querySelectorAll('#candidates input')]
+    .filter(box => box.value !== box.defaultValue)
     .map(box => [box.dataset.label, box.value]))), ...rest]"""
 
 
@@ -45,7 +46,8 @@ class TrainTab:
         self._site = site
         self.saved = gr.State()
         widgets.lead(
-            "Turn a few hundred labelled sentences into a task of your own. Tagging keeps working meanwhile."
+            "Turn a few hundred labelled sentences into a task of your own. Tagging keeps "
+            "working meanwhile."
         )
         if not site.trusted:
             widgets.html(markup.notice(switched_off("Training")))
@@ -65,7 +67,7 @@ class TrainTab:
             with gr.Row():
                 self._name = gr.Textbox(label="Name of the task", elem_id="train-name")
                 minutes = gr.Slider(1, 120, 5, step=1, label="Minutes at most", buttons=[])
-                start = tasks.dropdown("train-start", "Start from a plugin (optional)", value=None)
+                start = tasks.dropdown("train-start", "Start from", none="nothing (a cold start)")
             with gr.Row():
                 self._train = gr.Button(
                     "Train",
@@ -138,13 +140,17 @@ class TrainTab:
         table = selection.select_label_words(counts, prepared.recipe.selection).table
         table = table[table["status"].isin([selection.CANDIDATE, selection.SHARED])]
         boxes = "".join(
-            f'<label>{highlight.chip(label)}<input data-label="{escape(label)}" value="{escape(backbone.vocabulary.spell(chosen.words[label]))}">'
+            f'<label>{highlight.chip(label)}<input data-label="{escape(label)}" '
+            f'value="{escape(backbone.vocabulary.spell(chosen.words[label]))}">'
             + markup.note(", ".join(table[table["label"] == label]["word"].head(4)))
             + "</label>"
             for label in chosen.labels
             if label in chosen.words
         )
-        advice = "Selected from the bare model's predictions, with the runners-up below. Change any you like."
+        advice = (
+            "Selected from the bare model's predictions, with the runners-up below. Change any "
+            "you like."
+        )
         return f'{markup.heading("Label words", advice)}<div class="picker">{boxes}</div>'
 
     def _run(
@@ -156,7 +162,7 @@ class TrainTab:
         recipe = prepared.recipe.changed(
             {
                 "selection": {"label_words": json.loads(words or "{}")},
-                "training": {"max_minutes": minutes, "warm_start": start},
+                "training": {"max_minutes": minutes, "warm_start": start or None},
             }
         )
         warm = self._site.plugin(start) if start else None
@@ -177,7 +183,10 @@ class TrainTab:
             if manifest.score is not None
             else ""
         )
-        message = f"Saved '{folder.name}'.{score} It is in every task list, and on the Plugins tab to download."
+        message = (
+            f"Saved '{folder.name}'.{score} It is in every task list, and on the Plugins tab to "
+            f"download."
+        )
         yield self._progress(job) | {
             self._status: markup.notice(message, good=True),
             self.saved: folder.name,

@@ -24,7 +24,11 @@ THREE_COLUMNS = b"EU NNP B-ORG\nrejects VBZ O\ncalls NNS O\nit PRP O\n"
         ("a.conll", THREE_COLUMNS, r"(?s)--column.*2: NNP, VBZ.*3: O, B-ORG"),
         ("a.conllu", b"# a\n1\ta\tb\n", "line 2: is not CoNLL-U"),
         ("a.conll.gz", b"plain", "cannot be read"),
-        ("a.jsonl", b'{"tokens": ["a"], "tags": ["O"]}\n{"tokens": ["a"], "tags": []}', "line 2: 'tokens' has 1"),
+        (
+            "a.jsonl",
+            b'{"tokens": ["a"], "tags": ["O"]}\n{"tokens": ["a"], "tags": []}',
+            "line 2: 'tokens' has 1",
+        ),
         ("a.jsonl", b'{"tokens": ["a"], "tags": [3]}', "not numbers"),
         ("a.jsonl", b'{"text": "a", "label": "x"}\n{"text": ', "line 2: is not valid JSON"),
         ("a.jsonl", b'{"text": "a", "label": [[0, 9, "X"]]}', "line 1: the X span"),
@@ -41,7 +45,9 @@ def test_an_error_names_the_file_the_line_and_the_cause(tmp_path, name, content,
     assert str(caught.value).startswith(name)
 
 
-@pytest.mark.parametrize("options", [ReadOptions("3"), ReadOptions(expected_labels=frozenset({"O", "I-ORG"}))])
+@pytest.mark.parametrize(
+    "options", [ReadOptions("3"), ReadOptions(expected_labels=frozenset({"O", "I-ORG"}))]
+)
 def test_the_column_is_named_or_told_by_the_tasks_labels(tmp_path, options):
     (tmp_path / "a").write_bytes(THREE_COLUMNS)
     assert read_corpus(tmp_path / "a", options).sentences[0].labels == ("B-ORG", "O", "O", "O")
@@ -53,10 +59,41 @@ def test_the_limit_holds_once_unpacked(tmp_path):
         read_corpus(tmp_path / "a.gz", limit=1_000_000)
 
 
-PARTS = ["a", "O", "B-X", "1", "#", " ", "\t", "\n", "\r", ",", ";", '"', "word", "text", "label", "_\t" * 8]
-JSON_PARTS = ['{"text":', '{"tokens":', '"a b"', ',"label":', ',"spans":', "[", "]", "}", "0", ",", "null"]
+PARTS = [
+    "a",
+    "O",
+    "B-X",
+    "1",
+    "#",
+    " ",
+    "\t",
+    "\n",
+    "\r",
+    ",",
+    ";",
+    '"',
+    "word",
+    "text",
+    "label",
+    "_\t" * 8,
+]
+JSON_PARTS = [
+    '{"text":',
+    '{"tokens":',
+    '"a b"',
+    ',"label":',
+    ',"spans":',
+    "[",
+    "]",
+    "}",
+    "0",
+    ",",
+    "null",
+]
 contents = st.binary() | st.sampled_from([PARTS, JSON_PARTS]).flatmap(
-    lambda parts: st.lists(st.sampled_from(parts), max_size=30).map(lambda chosen: "".join(chosen).encode())
+    lambda parts: st.lists(st.sampled_from(parts), max_size=30).map(
+        lambda chosen: "".join(chosen).encode()
+    )
 )
 
 

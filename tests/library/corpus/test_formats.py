@@ -27,7 +27,9 @@ def sentence(pairs):
 
 
 pairs = st.tuples(st.sampled_from(WORDS), st.sampled_from(LABELS))
-corpora = st.lists(st.lists(pairs, min_size=1, max_size=5).map(sentence), max_size=4).map(lambda rest: (FIRST, *rest))
+corpora = st.lists(st.lists(pairs, min_size=1, max_size=5).map(sentence), max_size=4).map(
+    lambda rest: (FIRST, *rest)
+)
 
 
 def numbered(sentence):
@@ -36,7 +38,10 @@ def numbered(sentence):
 
 def columns(line, *, head="", gap="\n"):
     return lambda corpus: gap.join(
-        head + "".join(line.format(n=n, word=word, label=label) + "\n" for n, (word, label) in numbered(s))
+        head
+        + "".join(
+            line.format(n=n, word=word, label=label) + "\n" for n, (word, label) in numbered(s)
+        )
         for s in corpus
     )
 
@@ -90,7 +95,11 @@ WRITERS = {
     "lists.json": lambda c: json.dumps([{"Words": s.words, "Tags": s.labels} for s in c], indent=1),
     "doccano.jsonl": lines(lambda s, text: {"text": text, "label": spans(s)}),
     "prodigy.jsonl": lines(
-        lambda s, text: {"text": text, "answer": "accept", "spans": [{"start": a, "end": b, "label": t} for a, b, t in spans(s)]}
+        lambda s, text: {
+            "text": text,
+            "answer": "accept",
+            "spans": [{"start": a, "end": b, "label": t} for a, b, t in spans(s)],
+        }
     ),
     "studio.json": lambda c: json.dumps([label_studio(s) for s in c]),
 }
@@ -110,7 +119,8 @@ def test_text_formats(tmp_path_factory, name, corpus):
 def test_binary_formats(tmp_path_factory, corpus):
     folder = tmp_path_factory.mktemp("binary")
     features = datasets.Features(
-        tokens=datasets.List(datasets.Value("string")), ner_tags=datasets.List(datasets.ClassLabel(names=LABELS))
+        tokens=datasets.List(datasets.Value("string")),
+        ner_tags=datasets.List(datasets.ClassLabel(names=LABELS)),
     )
     rows = [{"tokens": s.words, "ner_tags": [LABELS.index(x) for x in s.labels]} for s in corpus]
     dataset = datasets.Dataset.from_list(rows, features=features)
@@ -159,7 +169,13 @@ def test_the_scheme_is_named(tmp_path, labels, scheme, expected):
 
 
 def test_multiword_tokens_and_empty_nodes(tmp_path):
-    rows = [("1-2", "du", "_"), ("1", "de", "ADP"), ("2", "le", "DET"), ("2.1", "x", "X"), ("3", "6 000", "NUM")]
+    rows = [
+        ("1-2", "du", "_"),
+        ("1", "de", "ADP"),
+        ("2", "le", "DET"),
+        ("2.1", "x", "X"),
+        ("3", "6 000", "NUM"),
+    ]
     (tmp_path / "a").write_text("".join(f"{n}\t{w}\t_\t{t}" + "\t_" * 6 + "\n" for n, w, t in rows))
     (read,) = read_corpus(tmp_path / "a").sentences
     assert read == Sentence(("de", "le", "6 000"), ("ADP", "DET", "NUM"))
@@ -167,10 +183,15 @@ def test_multiword_tokens_and_empty_nodes(tmp_path):
 
 
 def test_spans_that_cut_words_or_overlap_are_reported(tmp_path):
-    record = {"text": "antiNATO New York", "label": [[4, 8, "ORG"], [8, 17, "big city"], [13, 17, "X"]]}
+    record = {
+        "text": "antiNATO New York",
+        "label": [[4, 8, "ORG"], [8, 17, "big city"], [13, 17, "X"]],
+    }
     (tmp_path / "a.jsonl").write_text(json.dumps(record))
     corpus = read_corpus(tmp_path / "a.jsonl")
-    assert corpus.sentences == (Sentence(("anti", "NATO", "New", "York"), ("O", "B-ORG", "B-big city", "I-big city")),)
+    assert corpus.sentences == (
+        Sentence(("anti", "NATO", "New", "York"), ("O", "B-ORG", "B-big city", "I-big city")),
+    )
     assert [note.split(": ")[1][0] for note in corpus.notes] == ["1", "1"]
 
 
@@ -179,12 +200,18 @@ def test_spans_that_cut_words_or_overlap_are_reported(tmp_path):
     [
         ("a.tsv", 'sentence\tlabel\n"Hi" he said\tgood\nNA\tbad\n'),
         ("a.csv", 'Label;Text\ngood;"""Hi"" he said"\n;\nbad;NA\n'),
-        ("a.jsonl", '{"text": "\\"Hi\\" he said", "label": ["good"]}\n{"text": "NA", "label": "bad"}'),
+        (
+            "a.jsonl",
+            '{"text": "\\"Hi\\" he said", "label": ["good"]}\n{"text": "NA", "label": "bad"}',
+        ),
     ],
 )
 def test_labelled_texts(tmp_path, name, content):
     (tmp_path / name).write_text(content)
-    assert read_corpus(tmp_path / name).texts == (LabelledText('"Hi" he said', "good"), LabelledText("NA", "bad"))
+    assert read_corpus(tmp_path / name).texts == (
+        LabelledText('"Hi" he said', "good"),
+        LabelledText("NA", "bad"),
+    )
 
 
 def test_pairs_and_named_encodings(tmp_path):

@@ -12,7 +12,7 @@ from plugtagger.settings import TrainingSettings
 from plugtagger.training import trainer
 from plugtagger.training.backward import NEGLIGIBLE, SparseBackward
 from plugtagger.training.data import TrainingData
-from plugtagger.training.schedule import Schedule
+from plugtagger.training.schedule import Rates, Schedule
 from plugtagger.training.state import Position, checkpoint_path
 
 
@@ -33,7 +33,9 @@ def kill_at(done):
 
 
 @pytest.mark.parametrize("precision", [None, "float32", "bfloat16"])
-def test_training_learns_and_leaves_the_backbone_as_it_was(make_trainer, backbone, tagger, corpus, tmp_path, precision):
+def test_training_learns_and_leaves_the_backbone_as_it_was(
+    make_trainer, backbone, tagger, corpus, tmp_path, precision
+):
     before, threads = weights(backbone), torch.get_num_threads()
     plugin = make_trainer(corpus, tmp_path / "out", precision=precision).run()
     tagger.tag("Mark likes Oslo.", tmp_path / "out")
@@ -43,7 +45,9 @@ def test_training_learns_and_leaves_the_backbone_as_it_was(make_trainer, backbon
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
 
 
-@pytest.mark.parametrize(("kind", "tensors"), [("layers", {"keys", "values"}), ("embedding", {"inputs"})])
+@pytest.mark.parametrize(
+    ("kind", "tensors"), [("layers", {"keys", "values"}), ("embedding", {"inputs"})]
+)
 def test_the_vectors_alone_lower_the_loss(make_trainer, corpus, tmp_path, kind, tensors):
     plugin = make_trainer(corpus, tmp_path / "out", offsets=False, kind=kind, epochs=8).run()
     losses = storage.load_curve(plugin)["loss"]
@@ -51,7 +55,9 @@ def test_the_vectors_alone_lower_the_loss(make_trainer, corpus, tmp_path, kind, 
     assert losses.tail(5).mean() < losses.head(2).mean() - 0.05
 
 
-def test_a_killed_run_resumes_to_the_same_plugin(make_trainer, corpus, trained, tmp_path, monkeypatch):
+def test_a_killed_run_resumes_to_the_same_plugin(
+    make_trainer, corpus, trained, tmp_path, monkeypatch
+):
     monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
     out = tmp_path / "out"
     with pytest.raises(KeyboardInterrupt):
@@ -60,15 +66,17 @@ def test_a_killed_run_resumes_to_the_same_plugin(make_trainer, corpus, trained, 
     with pytest.raises(PlugTaggerError, match="other settings"):
         make_trainer(corpus, out, seed=1).resume()
     make_trainer(corpus, out).resume()
-    assert (out / storage.VECTORS).read_bytes() == (trained / "names" / storage.VECTORS).read_bytes()
+    assert (out / storage.VECTORS).read_bytes() == (
+        trained / "names" / storage.VECTORS
+    ).read_bytes()
     assert not checkpoint_path(out).exists()
 
 
 def test_the_best_checkpoint_is_kept_not_the_last(make_trainer, corpus, tmp_path, monkeypatch):
     def ruinous(self, position):
-        return 0.01 if position.done < 0.8 else 1000
+        return Rates(1e-3, 1e-4) if position.done < 0.8 else Rates(70, 5)
 
-    monkeypatch.setattr(Schedule, "rate", ruinous)
+    monkeypatch.setattr(Schedule, "rates", ruinous)
     plugin = make_trainer(corpus, tmp_path / "out").run()
     assert storage.load_curve(plugin)["dev_score"].iloc[-1] < 0.9 < plugin.manifest.score
 
@@ -123,7 +131,9 @@ def test_the_sparse_backward_pass_skips_only_negligible_rows():
     torch.manual_seed(0)
     layer, inputs = Linear(torch.randn(8, 8), torch.randn(8)), torch.randn(100, 8).requires_grad_()
     gradient = torch.randn(100, 8) * torch.logspace(0, -4, 100)[:, None]
-    exact, sparse = (torch.autograd.grad(f(inputs), inputs, gradient)[0] for f in (layer, SparseBackward(layer)))
+    exact, sparse = (
+        torch.autograd.grad(f(inputs), inputs, gradient)[0] for f in (layer, SparseBackward(layer))
+    )
     kept = sparse.any(1)
     assert 0 < kept.sum() < 60
     torch.testing.assert_close(sparse[kept], exact[kept])
