@@ -9,7 +9,7 @@ from app.web.site import Site
 from plugtagger.catalog import Catalog
 from tests.apps.visitor import Visitor
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="package")

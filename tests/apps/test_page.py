@@ -103,7 +103,7 @@ def test_label_word_explorer(visitor, site):
     visitor.sees("#words-summary b").to_have_text(list(words.values()))
 
 
-def test_switch_time_lab(visitor, visit, address):
+def test_switch_time_lab(visitor):
     visitor.open("Switch time")
     visitor.sees("#study-source").to_contain_text("A recorded run")
     visitor.sees("#ratios tr:has-text('adapters') td >> nth=-1").to_have_text("20×")
@@ -111,7 +111,7 @@ def test_switch_time_lab(visitor, visit, address):
     visitor.press("Run live")
     visitor.sees("#study-status progress").to_be_visible()
     visitor.press("Cancel")
-    visitor.sees("#study-status progress").to_have_count(0)
+    visitor.sees("#study-status").to_contain_text("Cancelled")
     visitor.sees("#study-source").to_contain_text("A recorded run")
 
     visitor.type("stream-length", "5")

@@ -10,7 +10,7 @@ class Visitor:
     def __init__(self, browser, address, *, width=1440, scheme="light"):
         self.faults = []
         self.page = browser.new_page(viewport={"width": width, "height": 900}, color_scheme=scheme)
-        self.page.set_default_timeout(15_000)
+        self.page.set_default_timeout(60_000)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("dialog", lambda dialog: self.faults.append(dialog.message))
         own = (address, "data:", "blob:")

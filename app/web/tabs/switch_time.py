@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,16 @@ _PAIRINGS = (
     "first two columns compare like with like. The paper reloads the rivals but keeps the plugin "
     "vectors at hand: that is the third, and the last is the paper's own figure, from a GPU."
 )
+
+
+@dataclass
+class Wish:
+    """Gradio's own `cancels` cannot stop a handler mid-step, so the run asks this instead."""
+
+    cancelled: bool = False
+
+    def cancel(self) -> None:
+        self.cancelled = True
 
 
 class SwitchTimeTab:
@@ -84,20 +95,28 @@ class SwitchTimeTab:
                 self._memory = widgets.titled_plot("memory", "Memory", shared)
                 self._disk = widgets.titled_plot("disk", "Disk", shared)
         panel.on([opened, inference.input], self._show, [self._shown, inference])
-        running = panel.on(
+        wish = gr.State(Wish())
+        panel.on(
             [run.click],
             self._run,
-            [tasks, length, seed, file, inference],
+            [wish, tasks, length, seed, file, inference],
             also=[self._status],
             lane="benchmark",
             keep=True,
         )
-        widgets.listen([cancel.click], lambda: "", outputs=[self._status], cancels=[running])
+        widgets.listen([cancel.click], Wish.cancel, [wish])
 
     def _run(
-        self, tasks: int, length: int, seed: int | None, file: str | None, inference: bool
+        self,
+        wish: Wish,
+        tasks: int,
+        length: int,
+        seed: int | None,
+        file: str | None,
+        inference: bool,
     ) -> Iterator[Updates]:
         self._site.check_trusted("Running live")
+        wish.cancelled = False
         stream = random_stream(
             tasks=int(tasks), length=int(length), seed=seed or 0, file=Path(file) if file else None
         )
@@ -105,6 +124,9 @@ class SwitchTimeTab:
         yield {self._status: markup.progress("Measuring", 0)}
         with closing(study.measure(self._site.backbone, stream)) as steps:
             for done in steps:
+                if wish.cancelled:
+                    yield {self._status: markup.note("Cancelled.")}
+                    return
                 if time.monotonic() - reported > REPORT_SECONDS:
                     yield {self._status: markup.progress("Measuring", done, f"{done:.0%}")}
                     reported = time.monotonic()
