@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from plugtagger.backbone import Backbone
-from plugtagger.corpus import Corpus, Example, Sentence
+from plugtagger.corpus import Corpus, Example, ReadOptions, Sentence, read_corpus
 from plugtagger.errors import PlugTaggerError
 from plugtagger.inference import Reading, read
 from plugtagger.labels import OUTSIDE, extents, split_label
@@ -135,6 +135,12 @@ def windows_of(example: Example, vocabulary: Vocabulary, template: str | None) -
     if isinstance(example, Sentence):
         return vocabulary.windows(example.words)
     return vocabulary.prompts(template or "", example.text, example.pair)
+
+
+def read_for(plugin: Plugin, source: Any, options: ReadOptions, **limits: Any) -> Corpus:
+    """Reads a corpus to evaluate on. Of several label columns, the plugin's labels pick one."""
+    expecting = replace(options, expected_labels=frozenset(plugin.manifest.labels))
+    return read_corpus(source, expecting, **limits)
 
 
 def examples_for(plugin: Plugin, corpus: Corpus) -> list[Example]:

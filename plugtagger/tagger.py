@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from plugtagger.backbone import Backbone
 from plugtagger.catalog import Catalog
+from plugtagger.corpus import ReadOptions
 from plugtagger.document import Doc
 from plugtagger.errors import PlugTaggerError
+from plugtagger.evaluation import Evaluation, evaluate, examples_for, read_for
 from plugtagger.plugin import Plugin
 from plugtagger.pretrained import load_backbone
 from plugtagger.settings import DEFAULT_BACKBONE
@@ -46,6 +48,17 @@ class Tagger:
         plugins, _ = self._catalog.scan()
         return [p.name for p in plugins if p.manifest.fingerprint == self._backbone.fingerprint]
 
+    @property
+    def backbone(self) -> Backbone:
+        """A handle to pass to the functions in `analysis`."""
+        return self._backbone
+
+    def plugin(self, task: Task) -> Plugin:
+        """A handle to pass to the functions in `analysis`."""
+        plugin = self._catalog.find(task)
+        plugin.check_fits(self._backbone)
+        return plugin
+
     def tag(self, text: str, task: Task, *, pair: str | None = None) -> Doc:
         """Tags raw text of any length. `pair` is the second text of a task that reads two."""
         return self.tag_many([text], task, pairs=[pair])[0]
@@ -74,13 +87,17 @@ class Tagger:
         plugins = self._plugins(task, len(words))
         return tag_requests(self._backbone, list(map(Request.of_words, plugins, words)))
 
+    def evaluate(self, corpus: Any, task: Task, *, column: str | int | None = None) -> Evaluation:
+        """Scores a task on a labelled file, a Hub id's test split or a `datasets.Dataset`."""
+        plugin, options = self.plugin(task), ReadOptions(str(column) if column else None)
+        examples = examples_for(plugin, read_for(plugin, corpus, options, split="test"))
+        return evaluate(self._backbone, plugin, examples)
+
     def _plugins(self, task: Task | Sequence[Task], count: int) -> list[Plugin]:
         tasks = [task] * count if isinstance(task, Task) else list(task)
         if len(tasks) != count:
             raise PlugTaggerError(f"There are {count} texts but {len(tasks)} tasks.")
-        found = {each: self._catalog.find(each) for each in dict.fromkeys(tasks)}
-        for plugin in found.values():
-            plugin.check_fits(self._backbone)
+        found = {each: self.plugin(each) for each in dict.fromkeys(tasks)}
         return [found[each] for each in tasks]
 
 

@@ -57,13 +57,12 @@ def evaluate(
     from analysis.errors import scores_table
     from plugtagger import evaluation
     from plugtagger.catalog import Catalog
-    from plugtagger.corpus import ReadOptions, read_corpus
+    from plugtagger.corpus import ReadOptions
     from plugtagger.pretrained import backbone_for
 
     plugin = Catalog(plugins).find(task)
-    labels = frozenset(plugin.manifest.labels)
-    how = ReadOptions(column, text_column, pair_column, encoding, expected_labels=labels)
-    corpus = read_corpus(input_, how, split=split)
+    how = ReadOptions(column, text_column, pair_column, encoding)
+    corpus = evaluation.read_for(plugin, input_, how, split=split)
     for note in corpus.notes:
         warn(note)
     examples = evaluation.examples_for(plugin, corpus)

@@ -11,6 +11,11 @@ TEXT_NAMES = ("text", "sentence", "question", "sentence1", "premise", "tweet", "
 PAIR_NAMES = ("pair", "textpair", "passage", "sentence2", "hypothesis", "context")
 SENTENCE_NAMES = ("sentence", "sentenceid", "sentid", "sent", "sentenceno", "sentencenumber")
 LABEL_NAMES = ("label", "labels", "tag", "tags", "class", "category", "answer", "target")
+TAG_NAMES = (
+    *LABEL_NAMES,
+    *("ner", "entity", "pos", "upos", "xpos", "chunk"),
+    *(name + end for name in ("ner", "pos", "chunk") for end in ("tag", "tags")),
+)
 INDEX_NAMES = ("id", "idx", "index", "tokenid", "wordid", "start", "end", "docid", "document")
 
 
@@ -68,7 +73,7 @@ def label_column(
     best = [index for index in counts if fit[index] == max(fit.values())]
     if len(best) == 1 and (len(counts) == 1 or fit[best[0]] > 0.5):
         return best[0]
-    named = [index for index in counts if fold(names[index]) in LABEL_NAMES[:2]]
+    named = [index for index in counts if fold(names[index]) in TAG_NAMES]
     if len(named) == 1:
         return named[0]
     listing = "".join(

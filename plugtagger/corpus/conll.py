@@ -70,7 +70,6 @@ def _is_header(cells: list[str], rows: Sequence[list[str]]) -> bool:
         or any(split_label(cells[i])[0] or cells[i] == "O" for i in others)
     ):
         return False
-    known = (*choice.LABEL_NAMES, "ner", "nertag", "nertags", "pos", "upos", "chunk", "entity")
-    return choice.find_name(cells, known) is not None and not any(
+    return choice.find_name(cells, choice.TAG_NAMES) is not None and not any(
         row[index : index + 1] == [cells[index]] for row in rows[1:] for index in others
     )

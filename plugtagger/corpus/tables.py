@@ -2,7 +2,7 @@
 
 from plugtagger.corpus import choice
 from plugtagger.corpus.assembly import text_corpus
-from plugtagger.corpus.model import Corpus, LabelledText, ReadOptions
+from plugtagger.corpus.model import Corpus, LabelledText, LineError, ReadOptions
 from plugtagger.corpus.sheets import Sheet
 from plugtagger.corpus.word_rows import Row, read_word_rows
 
@@ -32,6 +32,8 @@ def read_text_rows(sheet: Sheet, options: ReadOptions) -> Corpus:
         (line, LabelledText(cells[text], cells[label], None if pair is None else cells[pair]))
         for line, cells in rows
     ]
+    if rows and all(cells[text].isdecimal() or not cells[text] for _, cells in rows):
+        raise LineError(f"its column '{names[text]}' holds no text, and none is called 'word'.")
     return text_corpus(sheet.format, items)
 
 

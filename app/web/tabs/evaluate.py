@@ -1,6 +1,5 @@
 """Scores and error analysis on an uploaded labelled file."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import gradio as gr
@@ -10,8 +9,8 @@ from app.web import markup, widgets
 from app.web.site import MAX_UPLOAD_BYTES, Site, check_file_words, uploaded
 from app.web.widgets import Updates
 from plugtagger import highlight
-from plugtagger.corpus import count_words, read_corpus
-from plugtagger.evaluation import Evaluation, evaluate, examples_for
+from plugtagger.corpus import count_words
+from plugtagger.evaluation import Evaluation, evaluate, examples_for, read_for
 from plugtagger.labels import Extent, extents
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "entities.conll"
@@ -56,10 +55,8 @@ class EvaluateTab:
 
     def _evaluate(self, file: str | None, task: str, *reading: str) -> Updates:
         plugin = self._site.plugin(task)
-        options = replace(
-            widgets.ReadingControls.read(reading), expected_labels=frozenset(plugin.manifest.labels)
-        )
-        corpus = read_corpus(uploaded(file), options, limit=MAX_UPLOAD_BYTES)
+        options = widgets.ReadingControls.read(reading)
+        corpus = read_for(plugin, uploaded(file), options, limit=MAX_UPLOAD_BYTES)
         examples = examples_for(plugin, corpus)
         check_file_words(count_words(examples), "evaluate")
         result = evaluate(self._site.backbone, plugin, examples, on_progress=gr.Progress())

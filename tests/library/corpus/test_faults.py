@@ -34,6 +34,8 @@ THREE_COLUMNS = b"EU NNP B-ORG\nrejects VBZ O\ncalls NNS O\nit PRP O\n"
         ("a.jsonl", b'{"text": "a", "label": [[0, 9, "X"]]}', "line 1: the X span"),
         ("a.csv", b"word,tag\na,O\nb,\n", "line 3: the word 'b' has no label"),
         ("a.csv", b"text,label\na,b,c\n", "line 2: has 3 cells"),
+        ("a.csv", b"sentence,tag\n1,O\n1,O\n", "'sentence' holds no text"),
+        ("a.csv", b"word,pos,tag\na,DT,O\n", "several columns"),
         ("a.xlsx", b"not a zip", "is not an xlsx workbook"),
         ("a.parquet", b"not parquet", "cannot be read as a data set"),
     ],

@@ -89,6 +89,7 @@ WRITERS = {
     "tree.conllu": columns("{n}\t{word}\t_\t{label}\t_\t_\t0\tdep\t_\t_", head="# text = a\n"),
     "comma.csv": delimited(","),
     "titled.csv": delimited(";", [["My corpus", "", ""], ["", "", ""]]),
+    "extra.tsv": lambda c: "\n".join("\t".join([*row, "note"]) for row in word_rows(c)),
     "quoted.tsv": delimited("\t"),
     "unquoted.tsv": lambda c: "\n".join("\t".join(row) for row in word_rows(c)),
     "lists.jsonl": lines(lambda s, _: {"id": 1, "tokens": s.words, "ner_tags": s.labels}),

@@ -1,0 +1,70 @@
+"""What every later release must keep. Add to these lists and fixtures; never take from them."""
+
+import inspect
+from operator import attrgetter
+from pathlib import Path
+
+import pytest
+import torch
+import typer
+
+import plugtagger
+from app.cli.main import cli
+from plugtagger import storage
+from plugtagger.training.state import load_state
+
+FIXTURES = Path(__file__).with_name("fixtures")
+READING = "--column --text-column --pair-column --encoding"
+FLAGS = {
+    "serve": "--host --port --backbone --plugins --auth --trust-visitors",
+    "tag": "--task --input --format --output --pair --text-column --pair-column --encoding "
+    "--backbone --plugins",
+    "plugins": "--json --plugins",
+    "label-words": "--task --top --json --plugins",
+    "check": f"{READING} --split --json",
+    "evaluate": f"--task --input {READING} --split --agreement --json --backbone --plugins",
+    "train": f"--out --train --dev --recipe --data-dir {READING} --language --max-minutes --epochs "
+    "--kind --warm-start --seed --resume --overwrite --backbone --plugins",
+    "push": "--task --private --plugins",
+    "switch-time": "--tasks --length --seed --input --json --backbone",
+}
+ARGUMENTS = {
+    "Tagger.load": "backbone plugins device",
+    "Tagger.tag": "self text task pair",
+    "Tagger.tag_many": "self texts task pairs",
+    "Tagger.tag_words": "self sentences task",
+    "Tagger.evaluate": "self corpus task column",
+    "Tagger.plugin": "self task",
+    "Token": "text start end label_word label score",
+    "Span": "text start end label score",
+    "Doc": "text task sentences spans label label_word score probabilities",
+}
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_flags(command):
+    parameters = typer.main.get_command(cli).commands[command].params
+    assert set(FLAGS[command].split()) <= {flag for each in parameters for flag in each.opts}
+
+
+@pytest.mark.parametrize("name", ARGUMENTS)
+def test_arguments(name):
+    promised = ARGUMENTS[name].split()
+    actual = inspect.signature(attrgetter(name)(plugtagger)).parameters
+    assert list(actual)[: len(promised)] == promised
+
+
+def test_a_format_1_plugin_opens_whole():
+    plugin = storage.load_plugin(FIXTURES / "plugin-1")
+    assert plugin.manifest.labels == ("O", "B-LOC", "I-LOC", "B-PER", "I-PER")
+    assert (plugin.prefix_length, plugin.parameter_count) == (1, 576)
+    assert plugin.manifest.scores["held-out"].sentences == 16
+    assert set(storage.load_counts(plugin)["label"]) == set(plugin.manifest.labels)
+    assert storage.load_curve(plugin)["dev_score"].count() >= 3
+
+
+def test_a_format_1_checkpoint_opens_whole():
+    state = load_state(FIXTURES / "checkpoint-1", torch.device("cpu"))
+    assert state.position.step > 0
+    assert set(state.parameters) == set(state.best) == {"keys", "values", "offsets"}
+    assert state.moments["keys"]["right"].shape == (2, 4, 16, 16)
