@@ -74,9 +74,8 @@ def heatmap(
     hover: str,
     x: str = "",
     y: str = "",
-    top: float | None = 1,
 ) -> go.Figure:
-    """A grid with `text` in its cells, shaded by `values` from 0 to `top`."""
+    """A grid with `text` in its cells, shaded by `values` from 0 to 1."""
     chart = figure(90 + 26 * len(values), x=x, y=y)
     chart.add_heatmap(
         z=values.to_numpy().tolist(),
@@ -90,7 +89,7 @@ def heatmap(
         hovertemplate=f"%{{hovertext}}<br>{hover}<extra></extra>",
         colorscale=HEAT,
         zmin=0,
-        zmax=top or float(values.max(axis=None)),
+        zmax=1,
         showscale=False,
         xgap=2,
         ygap=2,

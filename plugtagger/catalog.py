@@ -89,6 +89,9 @@ class Catalog:
         """Every plugin that opens, and a message for each that does not."""
         plugins, problems = [], []
         for name in self.names():
+            own = self.folder / name
+            if storage.is_plugin(own) and own.resolve() != (self.folder_of(name) or own).resolve():
+                problems.append(f"Your plugin '{name}' is hidden by the shipped one. Rename it.")
             try:
                 plugins.append(self.named(name))
             except PlugTaggerError as error:

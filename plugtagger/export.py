@@ -32,9 +32,9 @@ def rows_of(doc: Doc) -> Iterator[dict[str, Any]]:
 def write_docs(tagged: Iterable[tuple[Text, Doc]], format_: FileFormat, out: TextIO) -> None:
     """Writes each document as it comes. JSON Lines and CSV keep a table's other columns."""
     table, header = csv.writer(out, lineterminator="\n"), True
-    for number, (source, doc) in enumerate(tagged, start=1):
+    for source, doc in tagged:
         if format_ == "jsonl":
-            extra = {"pair": source.pair, "row": source.row}
+            extra = {"line": source.line, "pair": source.pair, "row": source.row}
             out.write(json.dumps(doc.to_dict() | {k: v for k, v in extra.items() if v}) + "\n")
         elif format_ == "conll":
             if doc.label is not None:
@@ -45,7 +45,7 @@ def write_docs(tagged: Iterable[tuple[Text, Doc]], format_: FileFormat, out: Tex
                 out.write("".join(f"{token.text}\t{token.label}\n" for token in sentence) + "\n")
         else:
             for row in rows_of(doc):
-                own = {"document": number} | row
+                own = {"line": source.line} | row
                 own |= {f"source_{k}" if k in own else k: v for k, v in source.row.items()}
                 if header:
                     table.writerow(map(as_spreadsheet_text, own))

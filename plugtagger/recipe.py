@@ -16,7 +16,6 @@ from plugtagger.settings import (
     TrainingSettings,
     explain,
 )
-from plugtagger.splitting import Splitting
 
 
 class About(Settings):
@@ -61,12 +60,17 @@ class CorpusSource(Settings):
     """With no dev split, the share of the training set to choose the checkpoint on."""
 
 
+class SplittingChoice(Settings):
+    language: str = Field(default="en", pattern=r"^[a-z]{2,3}$")
+    split_hyphens: bool | None = None
+    """Unset: as the corpus has them."""
+
+
 class Recipe(Settings):
     backbone: str = DEFAULT_BACKBONE
     about: About = About()
     corpus: CorpusSource = CorpusSource()
-    splitting: Splitting | None = None
-    """Unset: English rules, with hyphens treated as the corpus treats them."""
+    splitting: SplittingChoice | None = None
     selection: SelectionSettings = SelectionSettings()
     training: TrainingSettings = TrainingSettings()
 
@@ -87,17 +91,15 @@ class Recipe(Settings):
 
     def portable(self) -> "Recipe":
         """Without the folders of this machine, which a shared plugin should not give away."""
-        paths = (
-            self.corpus.files.model_dump(include={"train", "dev", "test"})
-            if self.corpus.files
-            else {}
-        )
-        names = {
-            split: Path(path).name
-            for split, path in paths.items()
-            if path and Path(path).is_absolute()
-        }
-        return self.changed({"corpus": {"files": names}}) if names else self
+
+        def name(path: str | None) -> str | None:
+            outside = path and (Path(path).is_absolute() or ".." in Path(path).parts)
+            return Path(path).name if path and outside else path
+
+        own = self.corpus.files
+        names = own and {"train": name(own.train), "dev": name(own.dev), "test": name(own.test)}
+        start = name(self.training.warm_start)
+        return self.changed({"corpus": {"files": names}, "training": {"warm_start": start}})
 
 
 def _merged(old: dict[str, Any] | None, new: dict[str, Any]) -> dict[str, Any]:

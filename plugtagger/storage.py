@@ -2,6 +2,7 @@
 
 import io
 import json
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from plugtagger.corpus import files
 from plugtagger.errors import PlugTaggerError
 from plugtagger.manifest import FORMAT, Manifest
 from plugtagger.plugin import Plugin
+from plugtagger.recipe import Recipe, read_recipe
 from plugtagger.selection import RANK_COLUMNS
 from plugtagger.settings import explain
 from plugtagger.vectors import Vectors
@@ -47,10 +49,10 @@ class History:
 
 def save_plugin(plugin: Plugin, history: History, folder: Path) -> None:
     check_replaceable(folder)
-    recipe = plugin.manifest.recipe.model_dump(mode="json", exclude_none=True)
+    recipe = _recipe_file(plugin.manifest.recipe, folder / RECIPE)
     with atomic.replacing_folder(folder.resolve()) as draft:
         write_essentials(plugin, draft)
-        (draft / RECIPE).write_text(tomlkit.dumps(recipe), encoding="utf-8")
+        (draft / RECIPE).write_bytes(recipe)
         (draft / CARD).write_text(
             model_card(replace(plugin, size=_size_of(draft))), encoding="utf-8"
         )
@@ -58,6 +60,14 @@ def save_plugin(plugin: Plugin, history: History, folder: Path) -> None:
         history.counts.to_csv(
             draft / COUNTS, index=False, compression={"method": "gzip", "mtime": 0}
         )
+
+
+def _recipe_file(recipe: Recipe, existing: Path) -> bytes:
+    """A file that already says the same is kept as it is, comments and all."""
+    with suppress(PlugTaggerError):
+        if read_recipe(existing) == recipe:
+            return existing.read_bytes()
+    return tomlkit.dumps(recipe.model_dump(mode="json", exclude_none=True)).encode()
 
 
 def write_essentials(plugin: Plugin, folder: Path) -> None:

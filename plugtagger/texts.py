@@ -1,7 +1,7 @@
 """Reads the texts to tag: a line each from plain text, or a cell each from a table."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from io import TextIOWrapper
@@ -20,6 +20,7 @@ class Text:
     pair: str | None = None
     row: dict[str, str] = field(default_factory=dict)
     """The table's other columns."""
+    line: int = field(default=1, compare=False)
 
 
 def read_texts(
@@ -33,11 +34,15 @@ def read_texts(
             )
         elif path and limit:
             text = files.decode(files.read_bytes(path, limit), options.encoding)
-            yield from (Text(line) for line in files.split_lines(text) if line.strip())
+            yield from _filled(files.split_lines(text))
         else:
-            yield from (Text(line) for line in _lines(path, options.encoding) if line.strip())
+            yield from _filled(_lines(path, options.encoding))
     except LineError as error:
         raise error.within(path.name if path else "standard input") from error
+
+
+def _filled(lines: Iterable[str]) -> Iterator[Text]:
+    return (Text(line, line=number) for number, line in enumerate(lines, start=1) if line.strip())
 
 
 def _lines(path: Path | None, encoding: str) -> Iterator[str]:
@@ -65,10 +70,12 @@ def _sheet(path: Path, options: ReadOptions, limit: int) -> sheets.Sheet:
 
 
 def _cells(sheet: sheets.Sheet, options: ReadOptions, pairs: bool) -> Iterator[Text]:
+    if sheet.may_lack_header and (options.text_column or "").isdigit():
+        sheet = sheet.without_header()
     text = choice.text_column(sheet.names, options.text_column)
     pair = choice.pair_column(sheet.names, options.pair_column) if pairs else None
     kept = [index for index, name in enumerate(sheet.names) if name and index not in (text, pair)]
-    for _, cells in sheet.rows:
+    for line, cells in sheet.rows:
         if any(cells):
             row = {sheet.names[index]: cells[index] for index in kept}
-            yield Text(cells[text], None if pair is None else cells[pair], row)
+            yield Text(cells[text], None if pair is None else cells[pair], row, line)

@@ -7,6 +7,7 @@ about the paper's 100,000 parameters a task.
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
@@ -19,10 +20,12 @@ from torch import Tensor, nn
 
 from plugtagger import storage
 from plugtagger.backbone import Backbone
+from plugtagger.catalog import Catalog
 from plugtagger.inference import read
 from plugtagger.manifest import LabelWord, Manifest
 from plugtagger.plugin import Plugin
 from plugtagger.pretrained import quiet_transformers
+from plugtagger.tagger import Tagger
 from plugtagger.vectors import Vectors
 from plugtagger.vocabulary import Window
 
@@ -96,16 +99,21 @@ class PlugTagger(Method):
         storage.write_essentials(Plugin(folder.name, manifest, Vectors(keys, values)), folder)
         return folder
 
-    def load(self, folder: Path) -> Plugin:
-        plugin = storage.load_plugin(folder).to(self.backbone.device)
-        plugin.check_fits(self.backbone)
-        return plugin
+    def load(self, folder: Path) -> tuple[Tagger, str]:
+        tagger = Tagger(self.backbone, Catalog(folder.parent, self.backbone.device))
+        tagger.plugin(folder.name)
+        return tagger, folder.name
+
+    def activate(self, task: tuple[Tagger, str]) -> None:
+        """Looks the name up, checks the files and the fit, and widens the vectors to float32."""
+        plugin = task[0].plugin(task[1])
+        self.active = replace(plugin, vectors=plugin.vectors.to(torch.float32))
 
     def infer(self, window: Window) -> Tensor:
         return torch.from_numpy(read(self.backbone, [(self.active, [window])])[0].logits)
 
-    def tensors(self, task: Plugin) -> Iterable[Tensor]:
-        return task.vectors.tensors().values()
+    def tensors(self, task: tuple[Tagger, str]) -> Iterable[Tensor]:
+        return task[0].plugin(task[1]).vectors.tensors().values()
 
 
 class _AddedModules(Method):
@@ -142,16 +150,18 @@ class PrefixClassifier(_AddedModules):
         size = 2 * len(self.backbone.layers) * self.backbone.hidden_size
         return nn.ModuleDict({"prefix": nn.Embedding(PREFIX_LENGTH, size)})
 
-    def infer(self, window: Window) -> Tensor:
+    def activate(self, task: Any) -> None:
         shape = (PREFIX_LENGTH, len(self.backbone.layers), 2, 1, self.backbone.heads, -1)
         cache = transformers.DynamicCache()
-        for depth, pair in enumerate(
-            self.active.prefix.weight.view(shape).permute(1, 2, 3, 4, 0, 5)
-        ):
+        for depth, pair in enumerate(task.prefix.weight.view(shape).permute(1, 2, 3, 4, 0, 5)):
             cache.update(pair[0], pair[1], depth)
+        self.active = task, cache
+
+    def infer(self, window: Window) -> Tensor:
+        task, cache = self.active
         with warnings.catch_warnings(action="ignore", category=FutureWarning):
             states = self.encoder(self._ids(window), past_key_values=cache).last_hidden_state
-        return self.active.classifier(states[0, window.reads])
+        return task.classifier(states[0, window.reads])
 
 
 class Adapters(_AddedModules):

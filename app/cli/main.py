@@ -1,5 +1,6 @@
 """Puts the commands together, and turns a user's mistake into one short message."""
 
+import io
 import os
 import sys
 
@@ -33,6 +34,8 @@ for command in (
 
 def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # half an emoji must not end a long run
     try:
         cli(arguments, prog_name="plugtagger")
     except PlugTaggerError as error:

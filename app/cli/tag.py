@@ -41,6 +41,10 @@ def tag(
     """Tag text."""
     if (text is not None and input_) or (text is None and not input_ and sys.stdin.isatty()):
         raise PlugTaggerError("Give a text, or a file with --input, or pipe text in: one of them.")
+    if (pair is not None and text is None) or ((text_column or pair_column) and not input_):
+        raise PlugTaggerError(
+            "--pair goes with TEXT; --text-column and --pair-column with --input."
+        )
     if output and (format_ == "table" or not output.parent.is_dir()):
         raise PlugTaggerError(
             "--output needs an existing folder, and --format jsonl, conll or csv."
@@ -65,7 +69,10 @@ def tag(
     if format_ == "table":
         _print_docs(doc for _, doc in tagged)
     elif output:
-        with replacing_file(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        with (
+            replacing_file(output) as draft,
+            draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+        ):
             write_docs(tagged, format_, file)
     else:
         write_docs(tagged, format_, sys.stdout)

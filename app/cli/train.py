@@ -49,7 +49,7 @@ def train(
     if not (train or recipe):
         raise PlugTaggerError("Give a labelled file with --train, or a recipe with --recipe.")
     from plugtagger import storage
-    from plugtagger.catalog import Catalog
+    from plugtagger.catalog import Catalog, shipped_folder
     from plugtagger.pretrained import load_backbone
     from plugtagger.recipe import Recipe, read_recipe
     from plugtagger.training.data import load_recipe_data
@@ -72,8 +72,10 @@ def train(
     if train:
         files = {"train": train, "dev": dev, "column": column, "encoding": encoding}
         chosen = chosen.with_own_files(files)
-    elif dev or column:
-        raise PlugTaggerError("--dev and --column go with --train. A recipe names its own.")
+    elif dev or column or encoding != "utf-8":
+        raise PlugTaggerError(
+            "--dev, --column and --encoding go with --train. A recipe names its own."
+        )
     chosen = chosen.changed(changes)
 
     unfinished = checkpoint_path(out).exists()
@@ -85,6 +87,12 @@ def train(
             else "a finished plugin: choose another --out,"
         )
         raise PlugTaggerError(f"{out} holds {what} or pass --overwrite to replace it.")
+    theirs = out / storage.RECIPE
+    if theirs.exists() and not (overwrite or resume) and read_recipe(theirs) != chosen.portable():
+        raise PlugTaggerError(
+            f"{theirs} would be replaced by this run's other settings. "
+            "Choose another --out, or pass --overwrite."
+        )
     data = load_recipe_data(chosen, data_dir)
     for note in data.notes:
         warn(note)
@@ -96,6 +104,11 @@ def train(
             model, data, chosen.portable(), out, lambda p: update(p.stage, p.done, _note(p))
         )
         plugin = trainer.resume() if resume and unfinished else trainer.run(warm_start=warm)
+    if (
+        storage.is_plugin(shipped_folder() / plugin.name)
+        and shipped_folder() != out.resolve().parent
+    ):
+        warn(f"The name '{plugin.name}' means a shipped plugin. Use --task {out.resolve()}.")
     manifest = plugin.manifest
     score = "" if manifest.score is None else f", {manifest.score_name} {100 * manifest.score:.2f}"
     print(f"Saved {out}: {plugin.size / 1000:.0f} kB{score}.")

@@ -8,7 +8,7 @@ from typing import Any
 
 from plugtagger.corpus.assembly import RawSentence, word_corpus
 from plugtagger.corpus.model import Corpus, LineError, ReadOptions
-from plugtagger.labels import Extent, to_bio
+from plugtagger.labels import OUTSIDE, Extent, to_bio
 from plugtagger.splitting import Splitting, split_text
 
 _SPAN_KEYS = ("spans", "entities", "label", "labels")
@@ -33,9 +33,7 @@ def read_annotations(
     tally: Counter[str] = Counter()
     sentences: list[RawSentence] = []
     for line, record in records:
-        if record.get("answer") in ("reject", "ignore") or (
-            "data" in record and record.get("annotations") == []
-        ):
+        if _was_rejected(record):
             tally["rejected"] += 1
             continue
         try:
@@ -50,8 +48,18 @@ def read_annotations(
                 raise LineError(problem, line)
         groups = words or split_text(text, Splitting(language=options.language))
         sentences += _label_words(text, groups, _disjoint(text, spans, tally), line, tally)
+    if all(label == OUTSIDE for sentence in sentences for label in sentence.labels):
+        raise LineError("holds no labelled spans. Export labels of whole texts as CSV instead.")
     notes = [note.format(tally[key]) for key, note in _NOTES.items() if tally[key]]
     return word_corpus(format_, sentences, notes)
+
+
+def _was_rejected(record: dict[str, Any]) -> bool:
+    attempts = record.get("annotations")
+    skipped = isinstance(attempts, list) and all(
+        isinstance(a, dict) and a.get("was_cancelled") for a in attempts
+    )
+    return record.get("answer") in ("reject", "ignore") or ("data" in record and skipped)
 
 
 def _text(record: dict[str, Any], options: ReadOptions) -> str:

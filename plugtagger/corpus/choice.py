@@ -8,7 +8,7 @@ from plugtagger.corpus.model import LineError, ReadOptions
 
 WORD_NAMES = ("word", "words", "token", "tokens", "form")
 TEXT_NAMES = ("text", "sentence", "question", "sentence1", "premise", "tweet", "review", "content")
-PAIR_NAMES = ("pair", "textpair", "passage", "sentence2", "hypothesis", "context")
+PAIR_NAMES = ("pair", "textpair", "passage", "sentence2", "hypothesis")
 SENTENCE_NAMES = ("sentence", "sentenceid", "sentid", "sent", "sentenceno", "sentencenumber")
 LABEL_NAMES = ("label", "labels", "tag", "tags", "class", "category", "answer", "target")
 TAG_NAMES = (
@@ -16,7 +16,8 @@ TAG_NAMES = (
     *("ner", "entity", "pos", "upos", "xpos", "chunk"),
     *(name + end for name in ("ner", "pos", "chunk") for end in ("tag", "tags")),
 )
-INDEX_NAMES = ("id", "idx", "index", "tokenid", "wordid", "start", "end", "docid", "document")
+DOCUMENT_NAMES = ("doc", "docid", "document", "documentid")
+INDEX_NAMES = ("id", "idx", "index", "tokenid", "wordid", "start", "end", *DOCUMENT_NAMES)
 
 
 def fold(name: str) -> str:
@@ -43,13 +44,13 @@ def resolve(wanted: str, names: Sequence[str]) -> int:
 
 def text_column(names: Sequence[str], wanted: str | None) -> int:
     found = resolve(wanted, names) if wanted else find_name(names, TEXT_NAMES)
-    if found is None and len(names) > 1:
+    if found is None:
         listing = ", ".join(_title(index, names) for index in range(len(names)))
         raise LineError(
-            f"has no column called 'text' or 'word'. Name the text's column (--text-column): "
-            f"{listing}."
+            "has no column called 'text' or 'word'. Give the text's column by name or, if the "
+            f"file has no header, by number (--text-column): {listing}."
         )
-    return found or 0
+    return found
 
 
 def pair_column(names: Sequence[str], wanted: str | None) -> int | None:
@@ -88,4 +89,4 @@ def _core(label: str) -> str:
 
 
 def _title(index: int, names: Sequence[str]) -> str:
-    return f"{index + 1} ({names[index]})" if names[index] else str(index + 1)
+    return f"{index + 1} ({names[index][:30]})" if names[index] else str(index + 1)

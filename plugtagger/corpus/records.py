@@ -45,11 +45,13 @@ def parse_json(text: str) -> tuple[str, list[Record]]:
 def read_records(format_: str, records: Sequence[Record], options: ReadOptions) -> Corpus:
     if not records:
         raise LineError("holds no records.")
-    if any(has_spans(record) for _, record in records):
-        return read_annotations(format_, records, options)
     names = list(dict.fromkeys(name for _, record in records for name in record))
-    words = choice.find_name(names, choice.WORD_NAMES)
-    if words is not None and isinstance(records[0][1].get(names[words]), list):
+    words, first = choice.find_name(names, choice.WORD_NAMES), records[0][1]
+    listed = words is not None and isinstance(first.get(names[words]), list)
+    plain_lists = [v for v in first.values() if isinstance(v, list) and v and isinstance(v[0], str)]
+    if not (listed and len(plain_lists) > 1) and any(has_spans(record) for _, record in records):
+        return read_annotations(format_, records, options)
+    if words is not None and listed:
         return _read_lists(format_, records, names, words, options)
     return read_text_rows(as_sheet(format_, records), options)
 
@@ -66,7 +68,9 @@ def _read_lists(
     lists = {
         index: [_cell(value) for _, record in records[:500] for value in _list(record, name)]
         for index, name in enumerate(names)
-        if index != words and isinstance(records[0][1].get(name), list)
+        if index != words
+        and name not in ("spans", "entities")
+        and isinstance(records[0][1].get(name), list)
     }
     label = names[choice.label_column(names, lists, options)]
     sentences = []

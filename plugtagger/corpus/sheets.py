@@ -26,14 +26,23 @@ class Sheet:
     format: str
     names: list[str]
     rows: list[Row]  # each as wide as `names`; empty rows are kept
+    header_line: int = 0
+
+    @property
+    def may_lack_header(self) -> bool:
+        return self.header_line > 0 and not _names_columns(self.names)
+
+    def without_header(self) -> "Sheet":
+        """The same table, with its first row as data."""
+        rows = [Row(self.header_line, self.names), *self.rows]
+        return Sheet(self.format, [""] * len(self.names), rows)
 
 
 def has_header(lines: Sequence[str]) -> bool:
     """Whether one of the first lines names a table's columns."""
-    split = (re.split(f"[{SEPARATORS}]", line) for line in lines[:_TITLE_ROWS])
-    cells = next((cells for cells in split if _names_columns(cells)), [])
-    others = choice.LABEL_NAMES + choice.SENTENCE_NAMES
-    return len(cells) > 1 and choice.find_name(cells, others) is not None
+    return any(
+        _names_two_columns(re.split(f"[{SEPARATORS}]", line)) for line in lines[:_TITLE_ROWS]
+    )
 
 
 def parse_delimited(text: str) -> Sheet:
@@ -56,6 +65,8 @@ def parse_delimited(text: str) -> Sheet:
             problem = 'a quoted cell is not closed properly. Write a " inside a cell as "".'
             raise LineError(problem, line) from error
         rows = plain
+    if separator == "\t" and len(rows) < len(plain) - (lines[-1] == "") and _is_even(plain):
+        rows = plain  # two stray quotes, not one cell of several lines
     return _sheet(format_, rows)
 
 
@@ -93,8 +104,9 @@ def _separator(lines: Sequence[str]) -> str:
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)
         return headed, max(widths.values(), default=0)
 
-    if sample and choice.fold(sample[0]) in _HEADER_NAMES and '"' not in "".join(sample):
-        return "\t"  # one column, whose commas are part of the text
+    if sample and choice.fold(sample[0]) in _HEADER_NAMES and not has_header(sample):
+        quoted = any(line.startswith('"') for line in sample)
+        return "," if quoted else "\t"  # one column: unquoted commas are part of the text
     return max(SEPARATORS, key=merit)
 
 
@@ -107,8 +119,20 @@ def _names_columns(cells: Sequence[str]) -> bool:
     return choice.find_name(cells, _HEADER_NAMES) is not None
 
 
+def _names_two_columns(cells: Sequence[str]) -> bool:
+    known = _HEADER_NAMES + choice.LABEL_NAMES + choice.SENTENCE_NAMES
+    return _names_columns(cells) and sum(choice.fold(cell) in known for cell in cells) > 1
+
+
 def _header_row(rows: Sequence[Row]) -> int | None:
-    return next((n for n, row in enumerate(rows[:_TITLE_ROWS]) if _names_columns(row.cells)), None)
+    """Below the first full row, one known name is not enough: "question" may well be a label."""
+    filled = [sum(bool(cell.strip()) for cell in row.cells) for row in rows[:_TITLE_ROWS]]
+    usual = Counter(filter(None, filled)).most_common(1)[0][0] if any(filled) else 0
+    for number, count in enumerate(filled):
+        leading = count >= min(2, usual) and max(filled[:number], default=0) < max(usual, count)
+        if (_names_columns if leading else _names_two_columns)(rows[number].cells):
+            return number
+    return None
 
 
 def _sheet(format_: str, rows: Sequence[Row]) -> Sheet:
@@ -131,4 +155,4 @@ def _sheet(format_: str, rows: Sequence[Row]) -> Sheet:
             )
         if cells != names:  # files joined end to end repeat their header
             body.append(Row(line, (cells + [""] * len(names))[: len(names)]))
-    return Sheet(format_, names, body)
+    return Sheet(format_, names, body, rows[start].line)

@@ -14,8 +14,8 @@ from plugtagger.corpus.model import LineError
 from plugtagger.errors import PlugTaggerError
 from plugtagger.labels import OUTSIDE, sort_labels, split_label
 from plugtagger.manifest import MAX_LABELS, TaskType
-from plugtagger.recipe import Recipe
-from plugtagger.splitting import Splitting
+from plugtagger.recipe import Recipe, SplittingChoice
+from plugtagger.splitting import Splitting, split_text
 
 MAX_HELD_OUT = 1000
 MIN_HELD_OUT = 10
@@ -60,7 +60,7 @@ class TrainingData:
             dev=parts[1],
             dev_name="dev" if dev else "held-out",
             test=parts[2],
-            splitting=recipe.splitting or Splitting(split_hyphens=_splits_hyphens(train)),
+            splitting=_splitting(recipe, train),
             template=template,
             notes=tuple(f"{c.name}: {note}" for c in (train, dev, test) if c for note in c.notes),
         )
@@ -96,7 +96,7 @@ def load_recipe_data(recipe: Recipe, data_dir: Path | None) -> TrainingData:
     options = ReadOptions(
         text_column=source.text_column,
         pair_column=source.pair_column,
-        language=(recipe.splitting or Splitting()).language,
+        language=(recipe.splitting or SplittingChoice()).language,
     )
     corpora: list[Corpus | None] = []
     if hub and not (files and data_dir):
@@ -161,10 +161,17 @@ def _copies(examples: list[Example], recipe: Recipe) -> list[Example]:
     return copies
 
 
-def _splits_hyphens(corpus: Corpus) -> bool:
+def _splitting(recipe: Recipe, corpus: Corpus) -> Splitting:
     words = [word for sentence in corpus.sentences for word in sentence.words]
     joined = sum("-" in word[1:-1] and word.replace("-", "").isalpha() for word in words)
-    return words.count("-") >= 2 * joined
+    wanted = recipe.splitting or SplittingChoice()
+    hyphens = (
+        words.count("-") >= 2 * joined if wanted.split_hyphens is None else wanted.split_hyphens
+    )
+    splitting = Splitting(language=wanted.language, split_hyphens=hyphens)
+    if recipe.splitting:
+        split_text("a", splitting)  # an unknown language is refused now, not after training
+    return splitting
 
 
 def _check_alike(train: Corpus, other: Corpus) -> None:

@@ -80,6 +80,25 @@ def test_a_fault_midway_leaves_the_output_file_as_it_was(run, tmp_path):
     assert {path.name: path.stat().st_size for path in tmp_path.glob("*out*")} == {"out.csv": 6}
 
 
+def test_half_an_emoji_is_written_as_a_question_mark(run, tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"text": "Mark \\ud83d"}')
+    assert "\n?\t" in run("tag", "-t", "names", "-i", tmp_path / "in.jsonl", "-f", "conll")
+
+
+def test_a_recipe_of_the_users_is_not_lost(run, backbone, labelled, tmp_path):
+    recipe = tmp_path / "own" / "recipe.toml"
+    recipe.parent.mkdir()
+    text = (
+        f"# mine\nbackbone = '{backbone.name}'\ncorpus.files.train = "
+        f"'{labelled.name}'\ntraining.epochs = 0.5"
+    )
+    recipe.write_text(text, encoding="utf-8")
+    command = ("train", "--recipe", recipe, "--data-dir", tmp_path, "--out", recipe.parent)
+    assert "would be replaced" in run(*command, "--seed", 1, code=1)
+    run(*command)
+    assert recipe.read_text(encoding="utf-8") == text
+
+
 def test_plugins_and_label_words(run):
     (names,) = [entry for entry in json.loads(run("plugins", "--json")) if entry["name"] == "names"]
     assert names["labels"] == ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]

@@ -108,6 +108,11 @@ def test_a_new_name_is_neither_a_path_nor_taken(plugin_copy, name):
         Catalog(plugin_copy.parent).free_folder(name)
 
 
+def test_a_plugin_hidden_by_a_shipped_one_is_reported(plugin_copy):
+    plugin_copy.rename(plugin_copy.with_name("chunk"))
+    assert "hidden by the shipped one" in Catalog(plugin_copy.parent).scan()[1][0]
+
+
 def test_lookup_by_name_takes_no_path(plugin_copy, tmp_path):
     for path in (str(plugin_copy), "../plugins/copy"):
         with pytest.raises(PlugTaggerError, match="no task"):

@@ -23,6 +23,7 @@ TEXTS = ["Zoë, it seems, left", "NA"]
         ("a.csv", 'id,text\n1,"Zoë, it seems, left"\n2,NA\n'),
         ("a.CSV", "My export;\n;\nID;Text\n1;Zoë, it seems, left\n;\n2;NA\n"),
         ("a.csv", "text\nZoë, it seems, left\nNA\n"),
+        ("a.csv", 'text\n"Zoë, it seems, left"\nNA\n'),
         ("a.tsv", "text\tid\nZoë, it seems, left\t1\nNA\t2\n"),
         ("a.jsonl", '{"text": "Zoë, it seems, left"}\n\n{"text": "NA"}\n'),
     ],
@@ -43,6 +44,14 @@ def test_binary_tables_keep_their_other_columns(tmp_path, name):
         list(read_texts(tmp_path / name, ReadOptions()))
     texts = read_texts(tmp_path / name, ReadOptions(text_column="body"))
     assert list(texts) == [Text(TEXTS[0], row={"id": "1"}), Text(TEXTS[1], row={"id": "2"})]
+
+
+def test_no_row_is_mistaken_for_a_header(tmp_path):
+    (tmp_path / "a.csv").write_text("Olivia left\n\nBob Ann came\n")
+    with pytest.raises(PlugTaggerError, match="no header, by number"):
+        list(read_texts(tmp_path / "a.csv", ReadOptions()))
+    texts = read_texts(tmp_path / "a.csv", ReadOptions(text_column="1"))
+    assert [(item.line, item.text) for item in texts] == [(1, "Olivia left"), (3, "Bob Ann came")]
 
 
 def test_csv_holds_no_formulas(tagger):

@@ -130,7 +130,7 @@ class LabelWordsTab:
                 view.top(TABLE_WORDS, label).drop(columns="label"),
                 "frequencies",
                 _FORMATS,
-                whole=view.top(TABLE_WORDS, label),
+                whole=view.frequencies[view.frequencies["label"] == label],
             ),
             self._heatmap: label_words.shares_figure(shares),
             self._heatmap_link: markup.csv_link(

@@ -20,8 +20,9 @@ from app.web.widgets import Updates
 REPORT_SECONDS = 0.5
 _METHOD = (
     "A switch is all the work from naming the next task until its forward pass can start. Weights "
-    "are untrained, since only their size matters here; the four light methods each have about the "
-    "paper's 100,000 parameters. Files come from the system's cache, so a cold disk is slower."
+    "are untrained, since only their size matters here. The four light methods each have about the "
+    "paper's 100,000 parameters; plugins are stored in float16 and the others in float32. Files "
+    "come from the system's cache, so a cold disk is slower."
 )
 _PAIRINGS = (
     "Each rival's median switch as a multiple of Plug-Tagger's; under 1 the rival is faster. The "

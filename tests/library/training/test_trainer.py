@@ -138,3 +138,11 @@ def test_the_sparse_backward_pass_skips_only_negligible_rows():
     assert 0 < kept.sum() < 60
     torch.testing.assert_close(sparse[kept], exact[kept])
     assert gradient[~kept].norm() < NEGLIGIBLE * gradient.norm()
+
+
+def test_a_language_leaves_hyphens_to_the_corpus_and_is_checked_first(corpus):
+    joined = replace(corpus, sentences=(*corpus.sentences, Sentence(("well-known",), ("O",))))
+    data = TrainingData.of(Recipe().changed({"splitting": {"language": "en"}}), joined)
+    assert not data.splitting.split_hyphens
+    with pytest.raises(PlugTaggerError, match="'zz'"):
+        TrainingData.of(Recipe().changed({"splitting": {"language": "zz"}}), joined)
