@@ -32,7 +32,7 @@ class Exploration:
 
     @property
     def labels(self) -> list[str]:
-        return sort_labels(self.frequencies["label"])
+        return sort_labels(self.frequencies["label"].unique())
 
     @property
     def largest_label(self) -> str:
@@ -80,7 +80,8 @@ def explore(
     given = {label: trained[label].id for label in settings.label_words if label in trained}
     counts = _counts(plugin)
     result = selection.select_label_words(counts, settings, given)
-    spelling = dict(zip(counts["id"], counts["word"], strict=True))
+    chosen = counts[counts["id"].isin(result.ids.values())]
+    spelling = dict(zip(chosen["id"], chosen["word"], strict=True))
     spelling |= {word.id: word.word for word in trained.values()}
     words = [
         (label, word.word, spelling.get(result.ids.get(label), ""))

@@ -40,15 +40,17 @@ def select_label_words(
     share. When even those run out, it takes the rarest free word in the table. The words in
     `given` are fixed beforehand.
     """
-    spans = marks_spans(counts["label"].unique())
-    groups = {label: group_of(label, settings) if spans else label for label in counts["label"]}
+    labels = counts["label"].unique().tolist()
+    spans = marks_spans(labels)
+    groups = {label: group_of(label, settings) if spans else label for label in labels}
     table = _frequencies(counts.assign(label=counts["label"].map(groups)), settings)
     sizes = table.groupby("label")["count"].sum().sort_values(ascending=False, kind="stable")
     chosen = {groups[label]: id_ for label, id_ in (given or {}).items()}
     if len(set(chosen.values())) < len(chosen):
         raise PlugTaggerError("Two labels were given the same label word. Each needs its own.")
+    by_group = dict(list(table.groupby("label")))
     for group in sizes.index.drop([*chosen, *[OUTSIDE] * spans], errors="ignore"):
-        free = table[(table["label"] == group) & ~table["id"].isin(chosen.values())]
+        free = by_group[group][~by_group[group]["id"].isin(chosen.values())]
         passing = free[free["status"] == CANDIDATE]
         chosen[group] = (
             int(passing["id"].iloc[0]) if len(passing) else _fallback(free, table, chosen)

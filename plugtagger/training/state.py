@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,6 +29,10 @@ class CurvePoint(BaseModel):
     dev_score: float | None = None
 
 
+def curve_table(points: Iterable[CurvePoint]) -> pd.DataFrame:
+    return pd.DataFrame([point.model_dump() for point in points], dtype=float)
+
+
 class Position(BaseModel):
     """How far a run has come."""
 
@@ -45,7 +50,6 @@ class Position(BaseModel):
     step_seconds: float = 0
     done: float = 0
     """The share of the schedule that is behind."""
-    evaluations: int = 0
     best_score: float | None = None
     best_step: int = 0
     peak_memory_bytes: int = 0

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-import pandas as pd
 import torch
 
 from plugtagger import storage
@@ -34,6 +33,7 @@ from plugtagger.training.state import (
     Position,
     State,
     checkpoint_path,
+    curve_table,
     load_state,
     save_state,
 )
@@ -144,37 +144,35 @@ class Trainer:
         losses, saved = [], -math.inf
         with worker_pair() as pool:
             while position.done < 1:
-                began = time.monotonic()
+                before, began = position.done, time.monotonic()
                 losses.append(stepper.step(pool, schedule.rates(position)))
-                now = time.monotonic()
-                position.step_seconds += now - began
-                position.seconds = now - self._started
-                position.peak_memory_bytes = max(position.peak_memory_bytes, resident_bytes())
-                before = position.done
-                position.done = 1 if self.stop.is_set() else schedule.done(position, now - began)
-                due = int(position.done * schedule.evaluations) > position.evaluations
-                if due or int(position.done * CURVE_POINTS) > int(before * CURVE_POINTS):
-                    epoch, score = (
-                        position.pieces / stepper.epoch_pieces,
-                        self._keep_best(state) if due else None,
-                    )
-                    position.curve.append(
-                        CurvePoint(
-                            epoch=epoch,
-                            seconds=position.seconds,
-                            loss=fmean(losses),
-                            dev_score=score,
-                        )
-                    )
+                self._advance(position, schedule, time.monotonic() - began)
+                due = _passes(before, position.done, marks=schedule.evaluations)
+                if due or _passes(before, position.done, marks=CURVE_POINTS):
+                    epoch = position.pieces / stepper.epoch_pieces
+                    self._record(state, epoch, fmean(losses), score=due)
                     losses.clear()
-                if due:
-                    position.evaluations = int(position.done * schedule.evaluations)
-                    self._save(state, self._plugin(state, Vectors(**state.best)))
-                if due or now - saved > CHECKPOINT_SECONDS:
+                if due or position.seconds - saved > CHECKPOINT_SECONDS:
                     save_state(state, checkpoint_path(self._out))
-                    saved = now
+                    saved = position.seconds
                 self._report(Progress("Training", position.done, tuple(position.curve)))
         return self._finish(state)
+
+    def _advance(self, position: Position, schedule: Schedule, step_seconds: float) -> None:
+        position.step_seconds += step_seconds
+        position.seconds = time.monotonic() - self._started
+        position.peak_memory_bytes = max(position.peak_memory_bytes, resident_bytes())
+        position.done = 1 if self.stop.is_set() else schedule.done(position, step_seconds)
+
+    def _record(self, state: State, epoch: float, loss: float, *, score: bool) -> None:
+        """Adds a point to the curve. With `score`, also saves the best plugin so far."""
+        dev_score = self._keep_best(state) if score else None
+        point = CurvePoint(
+            epoch=epoch, seconds=state.position.seconds, loss=loss, dev_score=dev_score
+        )
+        state.position.curve.append(point)
+        if score:
+            self._save(state, self._plugin(state, Vectors(**state.best)))
 
     def _keep_best(self, state: State) -> float | None:
         """Scores the current vectors. With no dev set, the latest count as the best."""
@@ -244,11 +242,16 @@ class Trainer:
         return Plugin(self._out.resolve().name, manifest, Vectors(**tensors))
 
     def _save(self, state: State, plugin: Plugin) -> None:
-        curve = pd.DataFrame([point.model_dump() for point in state.position.curve], dtype=float)
-        storage.save_plugin(plugin, storage.History(state.counts, curve), self._out)
+        history = storage.History(state.counts, curve_table(state.position.curve))
+        storage.save_plugin(plugin, history, self._out)
 
     def _stage(self, name: str) -> Callable[[float], None]:
         def report(done: float) -> None:
             self._report(Progress(name, done))
 
         return report
+
+
+def _passes(before: float, after: float, *, marks: int) -> bool:
+    """Whether a step reached one of so many evenly spaced marks, the last of which is the end."""
+    return int(after * marks) > int(before * marks)

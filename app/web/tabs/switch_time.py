@@ -95,7 +95,7 @@ class SwitchTimeTab:
                 shared = "The light methods also need one shared backbone."
                 self._memory = widgets.titled_plot("memory", "Memory", shared)
                 self._disk = widgets.titled_plot("disk", "Disk", shared)
-        panel.on([opened, inference.input], self._show, [self._shown, inference])
+        panel.on([opened, inference.change], self._show, [self._shown, inference])
         wish = gr.State(Wish())
         panel.on(
             [run.click],

@@ -10,7 +10,6 @@ from itertools import islice
 from pathlib import Path
 
 import gradio as gr
-import pandas as pd
 
 from analysis.plugins import curve_figure
 from app.web import markup, widgets
@@ -25,6 +24,7 @@ from plugtagger.labels import Extent, extents
 from plugtagger.recipe import Recipe
 from plugtagger.training.data import TrainingData
 from plugtagger.training.label_words import Candidates, choose_label_map, find_candidates
+from plugtagger.training.state import curve_table
 
 PREVIEW_EXAMPLES = 4
 SAMPLE_WORDS = 5000
@@ -195,10 +195,9 @@ class TrainTab:
     def _progress(self, job: TrainingJob) -> Updates:
         left = job.seconds_left
         remark = "" if left is None else f"about {left // 60:.0f} min {left % 60:.0f} s left"
-        curve = pd.DataFrame([point.model_dump() for point in job.curve], dtype=float)
         return {
             self._status: markup.progress(job.progress.stage, job.progress.done, remark),
-            self._curve: curve_figure(curve) if job.curve else None,
+            self._curve: curve_figure(curve_table(job.curve)) if job.curve else None,
         }
 
 
