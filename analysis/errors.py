@@ -105,7 +105,7 @@ def kinds_figure(errors: pd.DataFrame) -> go.Figure:
         cliponaxis=False,
         hoverinfo="skip",
     )
-    return chart.update_yaxes(rangemode="nonnegative")
+    return chart.update_yaxes(rangemode="nonnegative", showticklabels=False, showgrid=False)
 
 
 def reliability_figure(reliability: pd.DataFrame) -> go.Figure:

@@ -139,10 +139,11 @@ def probability_figure(
 
 
 def layers_figure(layers: pd.DataFrame) -> go.Figure:
-    hover = "top word: %{text}<br>probability of the final word: %{z:.1%}"
-    return style.heatmap(
-        _grid(layers, "probability"), _grid(layers, "prediction"), hover=hover, x="layer"
-    )
+    shades, words = _grid(layers, "probability"), _grid(layers, "prediction")
+    shades.insert(0, "input", 0.0)
+    words.insert(0, "input", words.index)
+    hover = "%{text}<br>probability of the final word: %{z:.1%}"
+    return style.heatmap(shades, words, hover=hover, x="layer")
 
 
 def attention_figure(layers: pd.DataFrame) -> go.Figure:

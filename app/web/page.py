@@ -60,7 +60,11 @@ def launch(
     page = build_page(site)
     theme = gr.themes.Default(
         primary_hue="indigo",
-        font=[gr.themes.LocalFont("Source Sans Pro"), "system-ui", "sans-serif"],
+        font=[
+            gr.themes.LocalFont("Source Sans Pro", weights=(400, 700)),
+            "system-ui",
+            "sans-serif",
+        ],
         font_mono=[gr.themes.LocalFont("IBM Plex Mono"), "monospace"],
         text_size=gr.themes.Size("10px", "12px", "14px", "15px", "17px", "22px", "26px"),
     ).set(body_text_color_subdued="*neutral_500", block_info_text_color="*neutral_500")

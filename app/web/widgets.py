@@ -130,7 +130,7 @@ class Tasks:
         extra = [(none, "")] if none else []
         choices = extra + self._choices()
         dropdown = gr.Dropdown(
-            choices, label=label, elem_id=name, filterable=False, interactive=True
+            choices, label=label, elem_id=name, filterable=False, interactive=True, min_width=240
         )
         self._extras[dropdown] = extra
         return dropdown
@@ -225,5 +225,10 @@ def file_form(
         with gr.Column(min_width=240):
             task = tasks.dropdown(f"{name}-task")
             run = gr.Button(action, variant="primary", elem_id=f"{name}-run")
-    gr.Examples([str(sample)], file, label="Or try a sample", api_visibility="private")
+    gr.Examples(
+        [str(sample)],
+        file,
+        label=f"Or try a {'model-labelled ' * labelled}sample",
+        api_visibility="private",
+    )
     return file, task, ReadingControls(name, labelled=labelled), run

@@ -51,7 +51,9 @@ def test_three_tasks_in_one_batch(real_tagger):
 
 @pytest.mark.real
 def test_mark_my_words(real_tagger):
-    assert real_tagger.tag("Mark my words.", "ner").spans == []
+    for text in ("Mark my words.", "Open the door, please.", "Bank holidays are nice."):
+        first = real_tagger.tag(text, "ner").tokens[0]
+        assert (first.label, first.label_word) == ("O", "nothing")
     assert [span.text for span in real_tagger.tag("Mark lives in Oslo.", "ner").spans] == [
         "Mark",
         "Oslo",

@@ -20,7 +20,7 @@ class InsideTab:
             "label word, layer by layer."
         )
         self._input = source = widgets.TextInput(
-            site, tasks, "inside", "Last week Olivia flew to Lisbon.", lines=1
+            site, tasks, "inside", "I met Olivia Green at Apple.", lines=1
         )
         panel = widgets.Panel("inside")
         with panel.body:
@@ -29,12 +29,14 @@ class InsideTab:
             with gr.Row():
                 self._bars = [
                     widgets.titled_plot(
-                        "without-plugin", "Without the plugin", "Top words of the whole vocabulary."
+                        "without-plugin",
+                        "Without the plugin",
+                        "Top words of all; ## marks a word piece.",
                     ),
                     widgets.titled_plot(
                         "with-plugin",
                         "With the plugin",
-                        "The same head, on the same frozen weights.",
+                        "The same frozen model, with the vectors and offsets.",
                     ),
                     widgets.titled_plot(
                         "label-probabilities", "Labels", "Probability among the candidates alone."
@@ -45,10 +47,8 @@ class InsideTab:
                 markup.heading(
                     "Layer by layer",
                     "The LM head's top word if it were read at each depth, shaded by the "
-                    "probability "
-                    "there of the final word. The head was trained on the last layer alone, "
-                    "so early "
-                    "layers can give odd words. ## marks a word piece.",
+                    "probability there of the final word. The head, and the plugin's offsets to "
+                    "it, were trained on the last layer alone, so early layers can give odd words.",
                 )
             )
             self._layers = widgets.plot("layers", wide=True)

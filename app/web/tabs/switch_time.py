@@ -50,12 +50,26 @@ class SwitchTimeTab:
         )
         with gr.Row():
             tasks = gr.Slider(
-                2, MAX_TASKS, 3, step=1, label="Tasks", elem_id="stream-tasks", buttons=[]
+                2,
+                MAX_TASKS,
+                3,
+                step=1,
+                label="Tasks",
+                elem_id="stream-tasks",
+                min_width=240,
+                buttons=[],
             )
             length = gr.Slider(
-                2, MAX_LENGTH, 20, step=1, label="Requests", elem_id="stream-length", buttons=[]
+                2,
+                MAX_LENGTH,
+                20,
+                step=1,
+                label="Requests",
+                elem_id="stream-length",
+                min_width=240,
+                buttons=[],
             )
-            seed = gr.Number(0, label="Seed", precision=0, min_width=90, scale=0)
+            seed = gr.Number(0, label="Seed", precision=0)
         with gr.Accordion("Your own sentences", open=False):
             file = gr.File(label="A text file with a sentence a line", height=130)
         with gr.Row():

@@ -66,7 +66,9 @@ class TrainTab:
             self._candidates = widgets.html(name="candidates")
             with gr.Row():
                 self._name = gr.Textbox(label="Name of the task", elem_id="train-name")
-                minutes = gr.Slider(1, 120, 5, step=1, label="Minutes at most", buttons=[])
+                minutes = gr.Slider(
+                    1, 120, 5, step=1, label="Minutes at most", min_width=240, buttons=[]
+                )
                 start = tasks.dropdown("train-start", "Start from", none="nothing (a cold start)")
             with gr.Row():
                 self._train = gr.Button(
