@@ -65,6 +65,7 @@ class Exploration:
         return grid.reindex(index=self.labels, columns=words).fillna(0)
 
 
+@lru_cache(maxsize=32)
 def explore(
     plugin: Plugin,
     *,

@@ -48,13 +48,10 @@ def select_label_words(
     chosen = {groups[label]: id_ for label, id_ in (given or {}).items()}
     if len(set(chosen.values())) < len(chosen):
         raise PlugTaggerError("Two labels were given the same label word. Each needs its own.")
-    by_group = dict(list(table.groupby("label")))
+    passing = table[table["status"] == CANDIDATE].groupby("label")["id"].agg(list)
     for group in sizes.index.drop([*chosen, *[OUTSIDE] * spans], errors="ignore"):
-        free = by_group[group][~by_group[group]["id"].isin(chosen.values())]
-        passing = free[free["status"] == CANDIDATE]
-        chosen[group] = (
-            int(passing["id"].iloc[0]) if len(passing) else _fallback(free, table, chosen)
-        )
+        free = [id_ for id_ in passing.get(group, [])[: len(sizes)] if id_ not in chosen.values()]
+        chosen[group] = free[0] if free else _fallback(group, table, chosen)
 
     own = table["id"] == table["label"].map(chosen)
     taken = table["id"].isin(chosen.values()) & (table["status"] == CANDIDATE)
@@ -69,9 +66,13 @@ def group_of(label: str, settings: SelectionSettings) -> str:
 
 def _frequencies(counts: pd.DataFrame, settings: SelectionSettings) -> pd.DataFrame:
     """The paper's freq_c for every label, with the filter's verdict on each word (line 14)."""
-    table = counts.assign(count=counts[RANK_COLUMNS[: settings.top_k]].sum(axis=1))
-    table = table.groupby(["label", "word", "id", "whole"], as_index=False)[["count"]].sum()
-    table = table[table["count"] > 0]
+    keys, totals = (
+        ["label", "word", "id", "whole"],
+        counts[RANK_COLUMNS[: settings.top_k]].sum(axis=1),
+    )
+    table = counts[keys].assign(count=totals)[totals > 0]
+    if settings.merge_bi:
+        table = table.groupby(keys, as_index=False)[["count"]].sum()
     count = table["count"]
     table = table.assign(
         share_in_label=count / count.groupby(table["label"]).transform("sum"),
@@ -89,7 +90,8 @@ def _frequencies(counts: pd.DataFrame, settings: SelectionSettings) -> pd.DataFr
     return ordered.drop(columns="whole").reset_index(drop=True)
 
 
-def _fallback(free: pd.DataFrame, table: pd.DataFrame, chosen: dict[str, int]) -> int:
+def _fallback(group: str, table: pd.DataFrame, chosen: dict[str, int]) -> int:
+    free = table[(table["label"] == group) & ~table["id"].isin(chosen.values())]
     if len(free):
         ranked = free.assign(
             whole=free["status"] == SHARED,

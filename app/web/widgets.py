@@ -56,11 +56,15 @@ class Panel:
         inputs: Sequence[Any] = (),
         *,
         also: Sequence[Any] = (),
+        only: Sequence[Any] = (),
         lane: str = "quick",
         keep: bool = False,
         **options: Any,
     ) -> Any:
-        """The handler may update the body and `also`. With `keep`, an error leaves the body."""
+        """The handler may update the body (or `only` parts of it, which is quicker) and `also`.
+
+        With `keep`, an error leaves the body in view.
+        """
 
         def fine() -> Updates:
             return {self.notice: gr.update(visible=False), self.body: gr.update(visible=True)}
@@ -81,7 +85,7 @@ class Panel:
             except (PlugTaggerError, OSError) as error:
                 yield refused(error)
 
-        outputs = [self.notice, self.body, *_components(self.body), *also]
+        outputs = [self.notice, self.body, *(only or _components(self.body)), *also]
         chosen = stream if inspect.isgeneratorfunction(handler) else answer
         return listen(triggers, chosen, inputs, outputs, lane=lane, **options)
 

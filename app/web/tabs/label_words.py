@@ -14,7 +14,7 @@ from plugtagger.labels import OUTSIDE, split_label
 from plugtagger.settings import MAX_TOP_K
 
 CHART_WORDS = 18
-TABLE_WORDS = 100
+TABLE_WORDS = 40
 _FORMATS = {
     "share_in_label": "{:.1%}".format,
     "share_across_labels": "{:.0%}".format,
@@ -89,15 +89,30 @@ class LabelWordsTab:
             self._found = widgets.html(name="word-found")
         self._reset = reset
         controls = [self._label, self._top_k, self._share, self._scheme]
-        panel.on([opened, task.change, reset.click], self._as_trained, [task, word], also=controls)
-        changes = [
-            self._label.input,
-            self._top_k.change,
-            self._share.change,
-            self._scheme.input,
-            word.change,
-        ]
-        panel.on(changes, self._show, [task, word, *controls], also=[self._label])
+        values = [task, word, *controls]
+        changes = [self._label.input, self._top_k.change, self._share.change, self._scheme.input]
+        changes.append(word.change)
+        tables = [self._summary, reset, self._table, self._found]
+        figures = [self._chart, self._heatmap, self._heatmap_link]
+        # Tables answer first and figures follow, as a browser is slow to draw them. Both skip
+        # the queue, whose polling would take longer than the work, and Gradio's check of the
+        # label, which may still be the last task's.
+        direct: dict[str, Any] = {"queue": False, "preprocess": False}
+        panel.on(
+            [opened, task.change, reset.click],
+            self._as_trained,
+            [task, word],
+            only=tables,
+            also=controls,
+        )
+        panel.on(changes, self._show, values, only=tables, also=[self._label], **direct)
+        panel.on(
+            [self._summary.change, self._table.change],
+            self._draw,
+            values,
+            only=figures,
+            **direct,
+        )
 
     def _as_trained(self, task: str, word: str) -> Updates:
         manifest = self._site.plugin(task).manifest
@@ -115,14 +130,12 @@ class LabelWordsTab:
         view = label_words.explore(plugin, top_k=top_k, min_share=share, merge_bi=merge)
         used = plugin.manifest.recipe.selection
         what_if = (top_k, share, merge) != (used.top_k, used.min_share, used.merge_bi)
-        near = (label, split_label(label or "")[1], f"B-{label}", view.largest_label)
-        label = next(name for name in near if name in view.labels)
-        shares, found = view.shares(), view.search(word or "")
+        label = _nearest(view, label)
+        found = view.search(word or "")
         return {
             self._label: gr.update(choices=view.labels, value=label),
             self._summary: _summary(view, what_if=what_if),
             self._reset: gr.update(visible=what_if),
-            self._chart: label_words.frequency_figure(view.top(CHART_WORDS, label)),
             self._table: markup.heading(
                 f"Frequency table of {label}", "O takes no label word." * (label == OUTSIDE)
             )
@@ -132,14 +145,31 @@ class LabelWordsTab:
                 _FORMATS,
                 whole=view.frequencies[view.frequencies["label"] == label],
             ),
-            self._heatmap: label_words.shares_figure(shares),
-            self._heatmap_link: markup.csv_link(
-                shares.reset_index(names="(label)"), "labels-by-word"
-            ),
             self._found: markup.table(found, "word", _FORMATS)
             if len(found)
             else markup.note("That word is not among any label's frequent predictions."),
         }
+
+    def _draw(
+        self, task: str, word: str, label: str, top_k: int, share: float, merge: bool
+    ) -> Updates:
+        view = label_words.explore(
+            self._site.plugin(task), top_k=top_k, min_share=share, merge_bi=merge
+        )
+        shares = view.shares()
+        return {
+            self._chart: label_words.frequency_figure(view.top(CHART_WORDS, _nearest(view, label))),
+            self._heatmap: label_words.shares_figure(shares),
+            self._heatmap_link: markup.csv_link(
+                shares.reset_index(names="(label)"), "labels-by-word"
+            ),
+        }
+
+
+def _nearest(view: label_words.Exploration, label: str | None) -> str:
+    """The label, its counterpart under DirectBI or MergeBI, or else the largest."""
+    near = (str(label), split_label(label or "")[1], f"B-{label}", view.largest_label)
+    return next(name for name in near if name in view.labels)
 
 
 def _summary(view: label_words.Exploration, *, what_if: bool) -> str:
