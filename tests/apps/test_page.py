@@ -83,15 +83,22 @@ def test_look_inside(visitor, site):
     visitor.sees("#with-plugin .ytick >> nth=0").to_have_text(words["B-LOC"])
 
 
+def assert_chart_matches_table(visitor):
+    listed = visitor.page.locator("#frequency-table td:first-child").all_inner_texts()
+    visitor.sees("#frequencies .ytick").to_contain_text(listed[:10])
+
+
 def test_label_word_explorer(visitor, site):
     words = words_of(site, "names")
     visitor.open("Label words")
     visitor.sees("#frequency-table .chosen").to_be_visible()
+    assert_chart_matches_table(visitor)
     visitor.choose("words-task", "names")
     visitor.sees("#words-summary b").to_have_text(list(words.values()))
     visitor.choose("words-label", "B-LOC")
     visitor.sees("#frequency-table tr:has(.chosen) td >> nth=0").to_have_text(words["B-LOC"])
     visitor.sees("#frequency-table").to_contain_text("filtered: ")
+    assert_chart_matches_table(visitor)
     visitor.sees("#frequencies .legend").to_contain_text("chosen")
     visitor.sees("#shares .xtick").to_have_text(list(words.values()))
     visitor.type("word-search", words["I-PER"])

@@ -69,6 +69,7 @@ class LabelWordsTab:
             )
         panel = widgets.Panel("explorer")
         with panel.body:
+            self._shown = gr.State()
             self._summary = widgets.html(name="words-summary")
             reset = gr.Button(
                 "Back to the trained settings", size="sm", elem_classes="fit", visible=False
@@ -92,7 +93,7 @@ class LabelWordsTab:
         values = [task, word, *controls]
         changes = [self._label.input, self._top_k.change, self._share.change, self._scheme.input]
         changes.append(word.change)
-        tables = [self._summary, reset, self._table, self._found]
+        tables = [self._shown, self._summary, reset, self._table, self._found]
         figures = [self._chart, self._heatmap, self._heatmap_link]
         # Tables answer first and figures follow, as a browser is slow to draw them. Both skip
         # the queue, whose polling would take longer than the work, and Gradio's check of the
@@ -109,9 +110,9 @@ class LabelWordsTab:
         panel.on(
             [self._summary.change, self._table.change],
             self._draw,
-            values,
+            [self._shown],
             only=figures,
-            **direct,
+            queue=False,
         )
 
     def _as_trained(self, task: str, word: str) -> Updates:
@@ -134,6 +135,7 @@ class LabelWordsTab:
         found = view.search(word or "")
         return {
             self._label: gr.update(choices=view.labels, value=label),
+            self._shown: (view, label),
             self._summary: _summary(view, what_if=what_if),
             self._reset: gr.update(visible=what_if),
             self._table: markup.heading(
@@ -150,15 +152,14 @@ class LabelWordsTab:
             else markup.note("That word is not among any label's frequent predictions."),
         }
 
-    def _draw(
-        self, task: str, word: str, label: str, top_k: int, share: float, merge: bool
-    ) -> Updates:
-        view = label_words.explore(
-            self._site.plugin(task), top_k=top_k, min_share=share, merge_bi=merge
-        )
+    def _draw(self, shown: tuple[label_words.Exploration, str] | None) -> Updates:
+        """Draws what the tables show, which the controls may not have caught up with."""
+        if shown is None:
+            return {}
+        view, label = shown
         shares = view.shares()
         return {
-            self._chart: label_words.frequency_figure(view.top(CHART_WORDS, _nearest(view, label))),
+            self._chart: label_words.frequency_figure(view.top(CHART_WORDS, label)),
             self._heatmap: label_words.shares_figure(shares),
             self._heatmap_link: markup.csv_link(
                 shares.reset_index(names="(label)"), "labels-by-word"
