@@ -76,10 +76,6 @@ class Head:
             shifts[:, 0] *= self.clashes(word_ids)
         return logits.index_add_(1, self.candidate_ids, shifts)
 
-    def outside_ids(self, word_ids: Tensor) -> Tensor:
-        """O's candidate at each word."""
-        return self.candidate_ids[0].where(self.clashes(word_ids), word_ids)
-
     def clashes(self, word_ids: Tensor) -> Tensor:
         """Which words are candidates themselves."""
         return torch.isin(word_ids, self.candidate_ids)

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from plugtagger.corpus import ReadOptions, choice, files, hub, sheets
 from plugtagger.corpus.model import LineError
-from plugtagger.corpus.records import as_sheet, parse_json
+from plugtagger.corpus.records import JSON_SUFFIXES, as_sheet, parse_json
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", *JSON_SUFFIXES, ".parquet")
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def _sheet(path: Path, options: ReadOptions, limit: int) -> sheets.Sheet:
     if suffix == ".xlsx":
         return sheets.parse_workbook(content, limit)
     text = files.decode(content, options.encoding)
-    if suffix in (".json", ".jsonl", ".ndjson"):
+    if suffix in JSON_SUFFIXES:
         return as_sheet(*parse_json(text))
     return sheets.parse_delimited(text)
 

@@ -8,7 +8,7 @@ from typing import Any
 from plugtagger.corpus import files, hub, sheets
 from plugtagger.corpus.conll import read_conll
 from plugtagger.corpus.model import Corpus, LineError, ReadOptions
-from plugtagger.corpus.records import parse_json, read_records
+from plugtagger.corpus.records import JSON_SUFFIXES, parse_json, read_records
 from plugtagger.corpus.tables import read_table
 from plugtagger.corpus.treebank import is_conllu, read_conllu
 
@@ -51,7 +51,7 @@ def read_corpus(
 
 
 def _read_text(text: str, suffix: str, options: ReadOptions) -> Corpus:
-    if suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(text):
+    if suffix in JSON_SUFFIXES or _JSON_START.match(text):
         return read_records(*parse_json(text), options)
     lines = files.split_lines(text)
     if suffix == ".conllu" or is_conllu(lines):

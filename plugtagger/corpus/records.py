@@ -13,6 +13,8 @@ from plugtagger.corpus.sheets import Sheet
 from plugtagger.corpus.tables import read_text_rows
 from plugtagger.corpus.word_rows import Row
 
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+
 Record = tuple[int, dict[str, Any]]  # with the line on which it starts
 
 
@@ -45,7 +47,7 @@ def parse_json(text: str) -> tuple[str, list[Record]]:
 def read_records(format_: str, records: Sequence[Record], options: ReadOptions) -> Corpus:
     if not records:
         raise LineError("holds no records.")
-    names = list(dict.fromkeys(name for _, record in records for name in record))
+    names = _field_names(records)
     words, first = choice.find_name(names, choice.WORD_NAMES), records[0][1]
     listed = words is not None and isinstance(first.get(names[words]), list)
     plain_lists = [v for v in first.values() if isinstance(v, list) and v and isinstance(v[0], str)]
@@ -57,7 +59,7 @@ def read_records(format_: str, records: Sequence[Record], options: ReadOptions) 
 
 
 def as_sheet(format_: str, records: Sequence[Record]) -> Sheet:
-    names = list(dict.fromkeys(name for _, record in records for name in record))
+    names = _field_names(records)
     rows = [Row(line, [_cell(record.get(name)) for name in names]) for line, record in records]
     return Sheet(format_, names, rows)
 
@@ -87,6 +89,10 @@ def _read_lists(
         spelled = [_cell(token) or str(token or "") for token in tokens]
         sentences.append(RawSentence(spelled, [tag.strip() for tag in tags], [line] * len(tags)))
     return word_corpus(format_, sentences)
+
+
+def _field_names(records: Sequence[Record]) -> list[str]:
+    return list(dict.fromkeys(name for _, record in records for name in record))
 
 
 def _list(record: dict[str, Any], name: str) -> list[Any]:
