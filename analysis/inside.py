@@ -102,7 +102,7 @@ def _trace(backbone: Backbone, plugin: Plugin, window: Window) -> tuple[Tensor, 
     trace: list[LayerTrace] = []
     batch = next(backbone.batches([Job(window, plugin.vectors)]))
     backbone.forward(batch, trace)
-    states = torch.stack([layer.output[batch.reads] for layer in trace], dim=1)
+    states = torch.stack([layer.output for layer in trace], dim=1)
     word_ids = batch.word_ids.repeat_interleave(len(trace))
     logits = plugin.head(backbone).free_logits(
         backbone.head_features(states.flatten(0, 1)), word_ids

@@ -46,7 +46,7 @@ class LayerTrace:
     keys: Tensor  # (rows, heads, prefix + width, head size)
     values: Tensor  # (rows, heads, prefix + width, head size)
     mask: Tensor  # (rows, 1, width, prefix + width), added to the attention scores
-    output: Tensor  # (rows * width, hidden)
+    output: Tensor  # (words, hidden)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -77,21 +77,26 @@ class Backbone:
     def forward(self, batch: Batch, trace: list[LayerTrace] | None = None) -> Tensor:
         """The LM head's features at each word of the batch: (words, hidden)."""
         rows, width = batch.ids.shape
-        states = self._embed(batch)  # (rows * width, hidden)
+        states = self._embed(batch)[batch.filled]  # (pieces, hidden)
         plugin_keys, plugin_values, mask = self._prefix(batch)
         for depth, layer in enumerate(self.layers):
-            projected = layer.query_key_value(states).view(rows, width, 3, self.heads, -1)
+            projected = layer.query_key_value(states).index_select(0, batch.slots)
+            projected = projected.view(rows, width, 3, self.heads, -1)
             queries, keys, values = (part.transpose(1, 2) for part in projected.unbind(2))
             keys = torch.cat([plugin_keys[depth], keys], dim=2)  # equation 4
             values = torch.cat([plugin_values[depth], values], dim=2)
             attended = functional.scaled_dot_product_attention(queries, keys, values, mask)
-            attended = attended.transpose(1, 2).reshape(states.shape)
-            states = layer.attention_norm(states + layer.attention_output(attended))
+            places = batch.filled
+            if layer is self.layers[-1]:  # from here on, only the words that are read matter
+                places, states = batch.reads, states[batch.slots[batch.reads]]
+            attended = attended.transpose(1, 2).flatten(2).flatten(0, 1).index_select(0, places)
+            states = layer.attention_norm(layer.attention_output(attended).add_(states))
             expanded = functional.gelu(layer.expand(states))
-            states = layer.output_norm(states + layer.contract(expanded))
+            states = layer.output_norm(layer.contract(expanded).add_(states))
             if trace is not None:
-                trace.append(LayerTrace(queries, keys, values, mask, states))
-        return self.head_features(states[batch.reads])
+                words = states if places is batch.reads else states[batch.slots[batch.reads]]
+                trace.append(LayerTrace(queries, keys, values, mask, words))
+        return self.head_features(states)
 
     def head_features(self, states: Tensor) -> Tensor:
         """The LM head up to its output layer."""
@@ -99,8 +104,9 @@ class Backbone:
 
     def batches(self, jobs: Sequence[Job]) -> Iterator[Batch]:
         """Every job once, packed tightly."""
-        longest_first = sorted(range(len(jobs)), key=lambda index: -len(jobs[index]))
-        for rows in plan_batches(jobs, longest_first, size=BATCH_PIECES[self.device.type]):
+        rank = {vectors: n for n, vectors in enumerate(dict.fromkeys(job.vectors for job in jobs))}
+        order = sorted(range(len(jobs)), key=lambda i: (rank[jobs[i].vectors], -len(jobs[i])))
+        for rows in plan_batches(jobs, order, size=BATCH_PIECES[self.device.type]):
             yield build_batch(jobs, rows, self.device)
 
     def with_projections(self, convert: Callable[[Any], Projection]) -> "Backbone":

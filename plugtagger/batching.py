@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -13,6 +14,8 @@ from plugtagger.vocabulary import Window
 
 ROW_WIDTH = 64
 """Rows are a multiple of this wide. Attention costs the square of it; few shapes stay cheap."""
+PIECE_STEP = 4
+"""Matrix products get a multiple of this many sub-words, since kernels cache work by shape."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,19 @@ class Batch:
     reads: Tensor  # (words,): places in the flattened rows, job after job
     members: list[int]  # the jobs, in the order of `reads`
     vectors: list[Vectors]  # one for each row
+
+    @cached_property
+    def filled(self) -> Tensor:
+        """(pieces,): the places that hold text, and a few more. Only attention sees the rest."""
+        padding = self.segments.flatten() < 0
+        count = -(-int((~padding).sum()) // PIECE_STEP) * PIECE_STEP
+        return padding.argsort(stable=True)[:count]
+
+    @cached_property
+    def slots(self) -> Tensor:
+        """(rows * width,): each place's index in `filled`; 0 for padding."""
+        indices = torch.arange(len(self.filled), device=self.ids.device)
+        return indices.new_zeros(self.ids.numel()).index_copy_(0, self.filled, indices)
 
     @property
     def word_ids(self) -> Tensor:

@@ -43,7 +43,8 @@ def _sample_inputs(backbone: Backbone) -> dict[Tensor, Tensor]:
 
     class Recorder(Linear):
         def __call__(self, inputs: Tensor) -> Tensor:
-            samples[self.weight] = inputs[batch.reads]
+            every_piece = len(inputs) == len(batch.filled)
+            samples[self.weight] = inputs[batch.slots[batch.reads]] if every_piece else inputs
             return super().__call__(inputs)
 
     backbone.with_projections(lambda layer: Recorder(layer.weight, layer.bias)).forward(batch)

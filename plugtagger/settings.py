@@ -51,6 +51,8 @@ class TrainingSettings(Settings):
     learning_rate: float | None = Field(default=None, gt=0)
     """Unset: the longer the run, the lower."""
     offset_learning_rate: float | None = Field(default=None, gt=0)
+    dropout: float | None = Field(default=None, ge=0, le=0.5)
+    """Unset: none with labels in plenty, and up to 0.1 with few."""
     lower_case: float = Field(default=0, ge=0, le=1)
     """The share of the sentences that get a lower-cased copy."""
     upper_case: float = Field(default=0, ge=0, le=1)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from plugtagger.corpus import Corpus, Example, ReadOptions, Sentence, read_corpus
+from plugtagger.corpus import Corpus, Example, ReadOptions, read_corpus
 from plugtagger.corpus.hub import load_dataset
 from plugtagger.corpus.model import LineError
 from plugtagger.errors import PlugTaggerError
@@ -16,6 +16,7 @@ from plugtagger.labels import OUTSIDE, sort_labels, split_label
 from plugtagger.manifest import MAX_LABELS, TaskType
 from plugtagger.recipe import Recipe, SplittingChoice
 from plugtagger.splitting import Splitting, split_text
+from plugtagger.training.copies import copies
 
 MAX_HELD_OUT = 1000
 MIN_HELD_OUT = 10
@@ -56,7 +57,7 @@ class TrainingData:
             )
         data = cls(
             task_type=task_type,
-            train=parts[0] + _copies(parts[0], recipe),
+            train=parts[0] + copies(parts[0], recipe.training),
             dev=parts[1],
             dev_name="dev" if dev else "held-out",
             test=parts[2],
@@ -146,19 +147,6 @@ def _hold_out(examples: list[Example], share: float, seed: int) -> list[list[Exa
             held.add(index)
             left.subtract(labels)
     return [[x for i, x in enumerate(examples) if (i in held) == side] for side in (False, True)]
-
-
-def _copies(examples: list[Example], recipe: Recipe) -> list[Example]:
-    """Extra examples: in other letter cases, and with multiword tokens as they are written."""
-    settings, chance = recipe.training, random.Random(recipe.training.seed)
-    copies = [
-        example.recased(change)
-        for change, share in ((str.lower, settings.lower_case), (str.upper, settings.upper_case))
-        for example in chance.sample(examples, round(share * len(examples)))
-    ]
-    if settings.surface_forms:
-        copies += [item.surface for item in examples if isinstance(item, Sentence) and item.surface]
-    return copies
 
 
 def _splitting(recipe: Recipe, corpus: Corpus) -> Splitting:

@@ -28,10 +28,11 @@ class Schedule:
     evaluations: int
     final_words: int
     """The words that are scored after the last step, for which time must be left."""
+    scarcity: float
 
     @classmethod
     def of(
-        cls, settings: TrainingSettings, *, epoch_pieces: int, quick_dev_words: int, dev_words: int
+        cls, settings: TrainingSettings, *, epoch_pieces: int, scarcity: float, quick_dev_words: int, dev_words: int
     ) -> "Schedule":
         epochs = settings.epochs or min(40, max(3, 2000 / math.sqrt(epoch_pieces)))
         pieces = epochs * epoch_pieces
@@ -43,6 +44,7 @@ class Schedule:
             seconds=60 * (settings.max_minutes or math.inf),
             evaluations=int(min(10, max(3, affordable))),
             final_words=dev_words + quick_dev_words,
+            scarcity=scarcity,
         )
 
     def done(self, position: Position, step_seconds: float) -> float:
@@ -61,8 +63,9 @@ class Schedule:
         settings = position.recipe.training
         steps = position.step / position.done if position.done else SHORT_RUN_STEPS
         length = min(1, math.sqrt(SHORT_RUN_STEPS / steps))
+        offsets = SHORT_RUN_RATES.offsets * 0.1**self.scarcity
         shape = min(1, (position.step + 1) / WARM_UP_STEPS) * (1 - position.done)
         return Rates(
             vectors=shape * (settings.learning_rate or length * SHORT_RUN_RATES.vectors),
-            offsets=shape * (settings.offset_learning_rate or length * SHORT_RUN_RATES.offsets),
+            offsets=shape * (settings.offset_learning_rate or length * offsets),
         )

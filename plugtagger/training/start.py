@@ -21,7 +21,6 @@ from plugtagger.vocabulary import Window
 PREFIX_LENGTH = 24
 VECTOR_BYTES = 980_000
 """What the 1 MB of a plugin leaves for its float16 vectors."""
-OFFSET_PENALTY = 1e-4
 
 
 def prefix_length(backbone: Backbone, settings: TrainingSettings, candidates: int) -> int:
@@ -84,7 +83,7 @@ def whitening(features: Tensor) -> Tensor:
     return directions / (variances + floor).sqrt()
 
 
-def first_offsets(head: Head, seen: Survey, basis: Tensor) -> Tensor:
+def first_offsets(head: Head, seen: Survey, basis: Tensor, scarcity: float) -> Tensor:
     """The offsets, in `basis`, that fit the survey best. A convex problem, solved in seconds."""
     columns = head.label_map.column_of
     targets = torch.tensor([columns[label] for label in seen.labels], device=basis.device)
@@ -92,13 +91,14 @@ def first_offsets(head: Head, seen: Survey, basis: Tensor) -> Tensor:
     applies = torch.ones_like(bare)
     if head.label_map.has_outside:
         applies[:, 0] = head.clashes(seen.word_ids)
+    penalty = 1e-4 * 1000**scarcity
     offsets = basis.new_zeros(bare.shape[1], len(basis), requires_grad=True)
     optimizer = torch.optim.LBFGS([offsets], max_iter=60, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
         optimizer.zero_grad()
         value = functional.cross_entropy(bare + applies * (features @ offsets.T), targets)
-        value = value + OFFSET_PENALTY * offsets.square().sum()
+        value = value + penalty * offsets.square().sum()
         value.backward()
         return value.detach()
 

@@ -16,6 +16,7 @@ from plugtagger.batching import Job, Row, build_batch, plan_batches
 from plugtagger.errors import PlugTaggerError
 from plugtagger.head import Head
 from plugtagger.training.backward import SparseBackward
+from plugtagger.training.dropout import with_dropout
 from plugtagger.training.examples import LabelledWindows
 from plugtagger.training.loss import stand_in_loss, word_losses
 from plugtagger.training.optimizer import direction
@@ -26,6 +27,7 @@ RIVALS = 512
 """Words drawn at each step from the survey's predictions, and as many from the whole vocabulary."""
 MIN_CHANCE = 0.25
 STAND_IN_WEIGHT = 0.1
+SCARCE_DROPOUT = 0.1
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,9 @@ class Stepper:
         self._examples = examples
         self._state = state
         self._settings = state.position.recipe.training
+        self._dropout = self._settings.dropout
+        if self._dropout is None:
+            self._dropout = SCARCE_DROPOUT * examples.scarcity
         self._label_map = state.label_map
         self._predicted = torch.tensor(state.counts["id"].unique())
         vectors = state.vectors()
@@ -114,7 +119,8 @@ class Stepper:
             (1 / state.chances[batch.members]).repeat_interleave(torch.tensor(reads)).to(device)
         )
 
-        features = self._backbone.forward(batch)
+        seed = self._seed(state.position.step * len(self._jobs) + batch.members[0])
+        features = with_dropout(self._backbone, self._dropout, seed).forward(batch)
         losses = word_losses(head, features, batch.word_ids, targets, rivals)
         total = weighted = losses @ weights
         if self._label_map.has_outside and vectors.offsets is not None:
@@ -150,7 +156,10 @@ class Stepper:
         return torch.cat([predicted[:RIVALS], anything]).to(self._backbone.device)
 
     def _generator(self, number: int) -> torch.Generator:
-        return torch.Generator().manual_seed((self._settings.seed * 1_000_003 + number) % 2**32)
+        return torch.Generator().manual_seed(self._seed(number))
+
+    def _seed(self, number: int) -> int:
+        return (self._settings.seed * 1_000_003 + number) % 2**32
 
 
 @contextmanager

@@ -119,7 +119,7 @@ class Trainer:
         basis = start.whitening(seen.features)
         if settings.offsets:
             parameters["offsets"] = start.first_offsets(
-                Head(backbone, label_map, None), seen, basis
+                Head(backbone, label_map, None), seen, basis, self._examples.scarcity
             )
         position = Position(
             recipe=self._recipe,
@@ -138,6 +138,7 @@ class Trainer:
         schedule = Schedule.of(
             self._recipe.training,
             epoch_pieces=stepper.epoch_pieces,
+            scarcity=self._examples.scarcity,
             quick_dev_words=count_words(self._quick_dev),
             dev_words=count_words(self._dev),
         )
