@@ -8,11 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from plugtagger.batching import Batch, Job, build_batch, plan_batches
+from plugtagger.batching import Batch, Job, build_batch, plan_by_length
 from plugtagger.linear import Linear, Projection
 from plugtagger.vocabulary import Vocabulary
 
-BATCH_PIECES = {"cpu": 512, "cuda": 16_384}
+BATCH_PIECES = {"cpu": 640, "cuda": 16_384}
 """Sub-words in a batch. On a CPU, larger batches fall out of the cache and get slower."""
 
 
@@ -77,8 +77,8 @@ class Backbone:
     def forward(self, batch: Batch, trace: list[LayerTrace] | None = None) -> Tensor:
         """The LM head's features at each word of the batch: (words, hidden)."""
         rows, width = batch.ids.shape
-        states = self._embed(batch)[batch.filled]  # (pieces, hidden)
-        plugin_keys, plugin_values, mask = self._prefix(batch)
+        states = self.embedding_norm(self.embed(batch))  # (pieces, hidden)
+        (plugin_keys, plugin_values), mask = self._prefix(batch), batch.mask
         for depth, layer in enumerate(self.layers):
             projected = layer.query_key_value(states).index_select(0, batch.slots)
             projected = projected.view(rows, width, 3, self.heads, -1)
@@ -103,10 +103,8 @@ class Backbone:
         return self.head_norm(functional.gelu(self.head_dense(states)))
 
     def batches(self, jobs: Sequence[Job]) -> Iterator[Batch]:
-        """Every job once, packed tightly."""
-        rank = {vectors: n for n, vectors in enumerate(dict.fromkeys(job.vectors for job in jobs))}
-        order = sorted(range(len(jobs)), key=lambda i: (rank[jobs[i].vectors], -len(jobs[i])))
-        for rows in plan_batches(jobs, order, size=BATCH_PIECES[self.device.type]):
+        """Every job once."""
+        for rows in plan_by_length(jobs, size=BATCH_PIECES[self.device.type]):
             yield build_batch(jobs, rows, self.device)
 
     def with_projections(self, convert: Callable[[Any], Projection]) -> "Backbone":
@@ -123,18 +121,19 @@ class Backbone:
         )
         return replace(self, layers=tuple(layers))
 
-    def _embed(self, batch: Batch) -> Tensor:
-        embedded = self.word_embeddings[batch.ids]  # (rows, width, hidden)
+    def embed(self, batch: Batch) -> Tensor:
+        """(pieces, hidden), before the first norm."""
+        embedded = self.word_embeddings[batch.ids.flatten()[batch.filled]]
         for row, vectors in enumerate(batch.vectors):
             if vectors.inputs is not None:  # equation 2
-                slots = (batch.positions[row] < len(vectors.inputs)) & (batch.segments[row] >= 0)
-                embedded[row, slots] = vectors.inputs[batch.positions[row, slots]].float()
-        embedded = embedded + self.position_embeddings[batch.positions]
-        return self.embedding_norm(embedded).flatten(0, 1)
+                own = (batch.positions[row] < len(vectors.inputs)) & (batch.segments[row] >= 0)
+                pieces = batch.slots.view_as(batch.ids)[row, own]
+                embedded[pieces] = vectors.inputs[batch.positions[row, own]].float()
+        return embedded + self.position_embeddings[batch.positions.flatten()[batch.filled]]
 
-    def _prefix(self, batch: Batch) -> tuple[Sequence[Tensor], Sequence[Tensor], Tensor]:
-        """Each layer's plugin keys and values, (rows, heads, prefix, head size), and the mask."""
-        rows, width = batch.ids.shape
+    def _prefix(self, batch: Batch) -> tuple[Sequence[Tensor], Sequence[Tensor]]:
+        """Each layer's plugin keys and values: (rows, heads, prefix, head size)."""
+        rows = len(batch.ids)
         plugins = list(dict.fromkeys(batch.vectors))
         longest = max(vectors.key_count for vectors in plugins)
         empty = self.word_embeddings.new_zeros(len(self.layers), 0, self.hidden_size)
@@ -147,12 +146,7 @@ class Backbone:
                 return [layer.expand(rows, -1, -1, -1) for layer in stacked]
             return list(stacked[:, [plugins.index(vectors) for vectors in batch.vectors]])
 
-        counts = torch.tensor([vectors.key_count for vectors in batch.vectors], device=self.device)
-        own_plugin = torch.arange(longest, device=self.device) < counts[:, None, None]
-        own_window = batch.segments[:, :, None] == batch.segments[:, None, :]
-        allowed = torch.cat([own_plugin.expand(-1, width, -1), own_window], dim=2)
         return (
             by_layer([vectors.keys for vectors in plugins]),
             by_layer([vectors.values for vectors in plugins]),
-            torch.where(allowed[:, None], 0.0, -torch.inf),
         )

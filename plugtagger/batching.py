@@ -1,4 +1,4 @@
-"""Packs windows side by side into rows, so that next to no time is spent on padding."""
+"""Lays windows out in rows, for attention. The matrix products skip the rows' padding."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +13,8 @@ from plugtagger.vectors import Vectors
 from plugtagger.vocabulary import Window
 
 ROW_WIDTH = 64
-"""Rows are a multiple of this wide. Attention costs the square of it; few shapes stay cheap."""
+"""Packed rows are a multiple of this wide. Attention costs the square of it."""
+WIDTH_STEP = 8
 PIECE_STEP = 4
 """Matrix products get a multiple of this many sub-words, since kernels cache work by shape."""
 
@@ -59,14 +60,39 @@ class Batch:
         indices = torch.arange(len(self.filled), device=self.ids.device)
         return indices.new_zeros(self.ids.numel()).index_copy_(0, self.filled, indices)
 
+    @cached_property
+    def mask(self) -> Tensor:
+        """(rows, 1, width, prefix + width), to add to the attention scores."""
+        counts = [vectors.key_count for vectors in self.vectors]
+        own_plugin = self.ids.new_tensor(range(max(counts))) < self.ids.new_tensor(counts)[:, None]
+        own_window = self.segments[:, :, None] == self.segments[:, None, :]
+        allowed = torch.cat([own_plugin[:, None].expand(-1, self.ids.shape[1], -1), own_window], 2)
+        return torch.where(allowed[:, None], 0.0, -torch.inf)
+
     @property
     def word_ids(self) -> Tensor:
         """The first sub-word of every word that is read."""
         return self.ids.flatten()[self.reads]
 
 
+def plan_by_length(jobs: Sequence[Job], *, size: int) -> Iterator[list[Row]]:
+    """For tagging: a row for each job, and batches of up to `size` places.
+
+    A window always starts its row, and rows are whole vector registers wide. So attention adds
+    its terms in the same order in any batch, and no last-bit difference tips an int8 rounding.
+    """
+    rank = {vectors: n for n, vectors in enumerate(dict.fromkeys(job.vectors for job in jobs))}
+    order, start = sorted(range(len(jobs)), key=lambda index: -len(jobs[index])), 0
+    while start < len(order):
+        width = -(-len(jobs[order[start]]) // WIDTH_STEP) * WIDTH_STEP
+        members = order[start : start + max(1, size // width)]
+        members.sort(key=lambda index: rank[jobs[index].vectors])
+        yield [Row(width, [index]) for index in members]
+        start += len(members)
+
+
 def plan_batches(jobs: Sequence[Job], order: Iterable[int], *, size: int) -> Iterator[list[Row]]:
-    """Groups jobs into batches of about `size` sub-words, each with rows of one width."""
+    """For training: jobs of any length, packed side by side, about `size` sub-words a batch."""
     pending: dict[int, list[Row]] = defaultdict(list)
     for row in _best_fit(jobs, order):
         pending[row.width].append(row)
@@ -96,7 +122,7 @@ def _best_fit(jobs: Sequence[Job], order: Iterable[int]) -> list[Row]:
 
 
 def build_batch(jobs: Sequence[Job], rows: Sequence[Row], device: torch.device) -> Batch:
-    width = rows[0].width if len(rows) > 1 else sum(len(jobs[i]) for i in rows[0].members)
+    width = rows[0].width
     ids, positions = np.zeros((2, len(rows), width), dtype=np.int64)
     segments = np.full_like(ids, -1)
     reads: list[int] = []

@@ -18,6 +18,7 @@ def model_card(plugin: Plugin) -> str:
         "language": manifest.splitting.language,
         "pipeline_tag": "text-classification" if manifest.reads_texts else "token-classification",
     }
+    start = manifest.recipe.training.warm_start or ""
     pair = ', pair="…"' if manifest.task_type == "pair" else ""
     words = [(label, word.word) for label, word in manifest.label_words.items()]
     if manifest.stand_in:
@@ -36,7 +37,7 @@ def model_card(plugin: Plugin) -> str:
         _table(("label", "label word"), words),
         "## Training",
         f"Trained on {_plain(corpus.name or 'an unnamed corpus')} with the settings in "
-        f"`recipe.toml`.",
+        f"`recipe.toml`{start and f', starting from the plugin {_plain(start)}'}.",
         _plain(corpus.credit),
         _plain(corpus.terms and f"Terms: {corpus.terms}"),
         _plain(describe_run(manifest)),

@@ -57,6 +57,10 @@ class Catalog:
             raise PlugTaggerError(f"There is no task '{name[:100]}'. The tasks are: {choices}.")
         return self._load(folder, name)
 
+    def shipped(self) -> list[Plugin]:
+        folders = sorted(filter(storage.is_plugin, self._roots[0].glob("[!.]*")))
+        return [self.named(folder.name) for folder in folders]
+
     def find(self, task: str | Path) -> Plugin:
         """A name, then a folder, then a Hub id."""
         name, path = str(task), Path(task)

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, TextIO
 
 from plugtagger.document import Doc
@@ -10,6 +10,8 @@ from plugtagger.errors import PlugTaggerError
 from plugtagger.texts import Text
 
 FileFormat = Literal["jsonl", "conll", "csv"]
+Tagged = Iterable[tuple[Text, Sequence[Doc]]]
+"""Each text with what each task made of it."""
 
 
 def as_spreadsheet_text(value: Any) -> Any:
@@ -29,28 +31,48 @@ def rows_of(doc: Doc) -> Iterator[dict[str, Any]]:
             yield _row(number, t.text, t.start, t.end, t.label_word, t.label, t.score)
 
 
-def write_docs(tagged: Iterable[tuple[Text, Doc]], format_: FileFormat, out: TextIO) -> None:
+def as_record(source: Text, doc: Doc) -> dict[str, Any]:
+    """What a line of JSON Lines holds."""
+    extra = {"line": source.line, "pair": source.pair, "row": source.row}
+    return doc.to_dict() | {name: value for name, value in extra.items() if value}
+
+
+def write_docs(tagged: Tagged, format_: FileFormat, out: TextIO) -> None:
     """Writes each document as it comes. JSON Lines and CSV keep a table's other columns."""
-    table, header = csv.writer(out, lineterminator="\n"), True
-    for source, doc in tagged:
-        if format_ == "jsonl":
-            extra = {"line": source.line, "pair": source.pair, "row": source.row}
-            out.write(json.dumps(doc.to_dict() | {k: v for k, v in extra.items() if v}) + "\n")
-        elif format_ == "conll":
-            if doc.label is not None:
-                raise PlugTaggerError(
-                    f"'{doc.task}' labels whole texts. Use jsonl or csv, not conll."
-                )
-            for sentence in doc.sentences:
-                out.write("".join(f"{token.text}\t{token.label}\n" for token in sentence) + "\n")
-        else:
+    {"jsonl": _write_json_lines, "conll": _write_conll, "csv": _write_csv}[format_](tagged, out)
+
+
+def _write_json_lines(tagged: Tagged, out: TextIO) -> None:
+    for source, docs in tagged:
+        out.writelines(json.dumps(as_record(source, doc)) + "\n" for doc in docs)
+
+
+def _write_conll(tagged: Tagged, out: TextIO) -> None:
+    """A column of labels for each task, all of which must have split the text alike."""
+    for _, docs in tagged:
+        if whole := [doc.task for doc in docs if doc.label is not None]:
+            raise PlugTaggerError(f"'{whole[0]}' labels whole texts. Use jsonl or csv, not conll.")
+        for sentences in zip(*(doc.sentences for doc in docs), strict=True):
+            for tokens in zip(*sentences, strict=True):
+                out.write("\t".join([tokens[0].text, *(token.label for token in tokens)]) + "\n")
+            out.write("\n")
+
+
+def _write_csv(tagged: Tagged, out: TextIO) -> None:
+    table = csv.writer(out, lineterminator="\n")
+    for number, row in enumerate(_csv_rows(tagged)):
+        if not number:
+            table.writerow(map(as_spreadsheet_text, row))
+        table.writerow(map(as_spreadsheet_text, row.values()))
+
+
+def _csv_rows(tagged: Tagged) -> Iterator[dict[str, Any]]:
+    for source, docs in tagged:
+        for doc in docs:
+            place = {"line": source.line} | ({"task": doc.task} if len(docs) > 1 else {})
             for row in rows_of(doc):
-                own = {"line": source.line} | row
-                own |= {f"source_{k}" if k in own else k: v for k, v in source.row.items()}
-                if header:
-                    table.writerow(map(as_spreadsheet_text, own))
-                    header = False
-                table.writerow(map(as_spreadsheet_text, own.values()))
+                own = place | row
+                yield own | {f"source_{k}" if k in own else k: v for k, v in source.row.items()}
 
 
 def _row(

@@ -13,7 +13,7 @@ from plugtagger.settings import Precision
 
 
 def fastest_precision(device: torch.device) -> Precision:
-    """The quickest format that the device has instructions for."""
+    """The quickest format to train in that the device has instructions for."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
         return "bfloat16" if native else "float32"
@@ -43,22 +43,26 @@ class Linear:
     def backward(self, gradient: Tensor) -> Tensor:
         return (gradient.to(self.weight.dtype) @ self.weight).float()
 
-    def to_bfloat16(self) -> "Linear":
-        return Linear(self.weight.bfloat16(), self.bias.bfloat16())
+    def to(self, dtype: torch.dtype) -> "Linear":
+        return Linear(self.weight.to(dtype), self.bias.to(dtype))
+
+
+def smoothing(layer: Linear, sample: Tensor) -> tuple[Tensor, Tensor]:
+    """A centre and a scale for each input channel, as measured on `sample`.
+
+    A few of a transformer's channels are tens of times larger than the rest and would use up the
+    whole integer range. So each channel is centred and shrunk first, and the weights absorb the
+    inverse (SmoothQuant; Xiao et al., 2023).
+    """
+    spread, weights = sample.std(0), layer.weight.square().mean(0).sqrt()
+    return sample.mean(0), (spread.clamp(min=spread.median()) / weights.clamp(min=1e-6)).sqrt()
 
 
 class Int8Linear:
-    """A read-only int8 copy of a layer, for x86 processors.
-
-    A few of a transformer's channels are tens of times larger than the rest and would use up the
-    whole integer range. So each channel is centred and shrunk first, as measured on `sample`, and
-    the weights absorb the inverse (SmoothQuant; Xiao et al., 2023).
-    """
+    """A read-only int8 copy of a layer, for training on x86 processors."""
 
     def __init__(self, layer: Linear, sample: Tensor) -> None:
-        centre = sample.mean(0)  # (inputs,)
-        spread = sample.std(0)
-        scale = (spread.clamp(min=spread.median()) / layer.weight.std(0).clamp(min=1e-6)).sqrt()
+        centre, scale = smoothing(layer, sample)
         self._layer = layer
         self._gain, self._shift = 1 / scale, -centre / scale
         self._product = _Int8Product(layer.weight * scale, layer(centre))

@@ -46,6 +46,10 @@ class Plugin:
     def to(self, device: torch.device) -> "Plugin":
         return replace(self, vectors=self.vectors.to(device))
 
+    def splitting_as(self, other: "Plugin") -> "Plugin":
+        manifest = self.manifest.model_copy(update={"splitting": other.manifest.splitting})
+        return replace(self, manifest=manifest)
+
     def head(self, backbone: Backbone) -> Head:
         return Head(backbone, self.label_map, self.vectors.offsets)
 

@@ -1,13 +1,17 @@
 """Read-only copies of a backbone in faster number formats."""
 
+from typing import get_args
+
 import torch
 from torch import Tensor
 
 from plugtagger.backbone import Backbone
 from plugtagger.batching import Job
 from plugtagger.errors import PlugTaggerError
+from plugtagger.graph import Int8Graph
 from plugtagger.linear import Int8Linear, Linear
-from plugtagger.settings import Precision
+from plugtagger.runtime import GraphBackbone
+from plugtagger.settings import TaggingPrecision
 from plugtagger.vectors import BARE
 
 # Ordinary text of several kinds, on which the size of each channel is measured.
@@ -23,12 +27,34 @@ _SAMPLE = (
 )
 
 
-def with_precision(backbone: Backbone, precision: Precision) -> Backbone:
+def tagging_precision(device: torch.device) -> TaggingPrecision:
+    """The quickest format that the device has instructions for. Each keeps the scores."""
+    if device.type == "cuda":
+        return "float16"
+    supports = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+    return "int8" if supports.get("avx2") or supports.get("dot") else "float32"
+
+
+def for_tagging(backbone: Backbone, precision: TaggingPrecision | None = None) -> Backbone:
+    """A copy that need not give gradients. By default, in the fastest format."""
+    precision = precision or tagging_precision(backbone.device)
+    if precision not in get_args(TaggingPrecision):
+        raise PlugTaggerError(
+            f"There is no precision '{precision}'. Use {', '.join(get_args(TaggingPrecision))}."
+        )
+    if precision != "int8":
+        return with_precision(backbone, precision)
+    if backbone.device.type != "cpu":
+        raise PlugTaggerError("int8 runs on the processor. On a GPU, use float16 or float32.")
+    return GraphBackbone.of(backbone, Int8Graph(backbone, _sample_inputs(backbone)))
+
+
+def with_precision(backbone: Backbone, precision: TaggingPrecision) -> Backbone:
     """A float32 backbone with its layers' matrix products in another format."""
     if precision == "float32":
         return backbone
-    if precision == "bfloat16":
-        return backbone.with_projections(Linear.to_bfloat16)
+    if precision != "int8":
+        return backbone.with_projections(lambda layer: layer.to(getattr(torch, precision)))
     if backbone.device.type != "cpu" or not torch.cpu.get_capabilities().get("avx2"):
         raise PlugTaggerError("int8 needs an x86 processor with AVX2. Use float32 or bfloat16.")
     samples = _sample_inputs(backbone)

@@ -10,6 +10,8 @@ MAX_PREFIX_LENGTH = 128
 
 Kind = Literal["layers", "embedding"]
 Precision = Literal["float32", "bfloat16", "int8"]
+TaggingPrecision = Literal["float32", "bfloat16", "float16", "int8"]
+"""Gradients would underflow in float16, so it is for tagging alone."""
 
 
 def _check_template(template: str) -> str:
@@ -56,6 +58,8 @@ class TrainingSettings(Settings):
     lower_case: float = Field(default=0, ge=0, le=1)
     """The share of the sentences that get a lower-cased copy."""
     upper_case: float = Field(default=0, ge=0, le=1)
+    swap_spans: bool = True
+    """A small corpus gets copies in which each span is replaced by another of its type."""
     surface_forms: bool = False
     """Also train on multiword tokens as they are written: "du" as ADP+DET."""
     template: Template | None = None

@@ -4,15 +4,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from plugtagger import storage
 from plugtagger.backbone import Backbone
 from plugtagger.catalog import Catalog
-from plugtagger.corpus import ReadOptions
+from plugtagger.corpus import ReadOptions, read_corpus
 from plugtagger.document import Doc
 from plugtagger.errors import PlugTaggerError
 from plugtagger.evaluation import Evaluation, evaluate, examples_for, read_for
 from plugtagger.plugin import Plugin
+from plugtagger.precision import for_tagging
 from plugtagger.pretrained import load_backbone
-from plugtagger.settings import DEFAULT_BACKBONE
+from plugtagger.recipe import Recipe
+from plugtagger.settings import DEFAULT_BACKBONE, TaggingPrecision
 from plugtagger.tagging import Request, tag_requests
 
 Task = str | Path
@@ -25,10 +28,11 @@ class Tagger:
     or a Hub id, looked up in that order.
     """
 
-    def __init__(self, backbone: Backbone, catalog: Catalog) -> None:
+    def __init__(self, backbone: Backbone, catalog: Catalog, fast: Backbone | None = None) -> None:
         """Use `Tagger.load`."""
         self._backbone = backbone
         self._catalog = catalog
+        self._fast = fast or backbone
 
     @classmethod
     def load(
@@ -37,10 +41,14 @@ class Tagger:
         *,
         plugins: str | Path | None = None,
         device: str | None = None,
+        precision: TaggingPrecision | None = None,
     ) -> Self:
-        """Takes a Hub id or a folder. `plugins` replaces the user's plugin folder."""
+        """Takes a Hub id or a folder. `plugins` replaces the user's plugin folder.
+
+        `precision` is the number format to tag in: by default, the fastest that the device has.
+        """
         loaded = load_backbone(str(backbone), device=device)
-        return cls(loaded, Catalog(plugins, loaded.device))
+        return cls(loaded, Catalog(plugins, loaded.device), for_tagging(loaded, precision))
 
     @property
     def tasks(self) -> list[str]:
@@ -76,7 +84,7 @@ class Tagger:
         if len(seconds) != len(texts):
             raise PlugTaggerError(f"There are {len(texts)} texts but {len(seconds)} pairs.")
         plugins = self._plugins(task, len(texts))
-        return tag_requests(self._backbone, list(map(Request.of_text, plugins, texts, seconds)))
+        return tag_requests(self._fast, list(map(Request.of_text, plugins, texts, seconds)))
 
     def tag_words(
         self, sentences: Iterable[Sequence[str]], task: Task | Sequence[Task]
@@ -85,13 +93,52 @@ class Tagger:
         advice = "tag_words takes a list of sentences, each a list of strings"
         words = [_strings(sentence, advice) for sentence in sentences]
         plugins = self._plugins(task, len(words))
-        return tag_requests(self._backbone, list(map(Request.of_words, plugins, words)))
+        return tag_requests(self._fast, list(map(Request.of_words, plugins, words)))
 
     def evaluate(self, corpus: Any, task: Task, *, column: str | int | None = None) -> Evaluation:
-        """Scores a task on a labelled file, a Hub id's test split or a `datasets.Dataset`."""
+        """Scores a task on a labelled file, a Hub id's test split or a `datasets.Dataset`.
+
+        Scores are always in float32.
+        """
         plugin, options = self.plugin(task), ReadOptions(str(column) if column else None)
         examples = examples_for(plugin, read_for(plugin, corpus, options, split="test"))
         return evaluate(self._backbone, plugin, examples)
+
+    def train(
+        self,
+        corpus: Any,
+        out: str | Path,
+        *,
+        dev: Any = None,
+        column: str | int | None = None,
+        max_minutes: float | None = None,
+        epochs: float | None = None,
+        warm_start: Task | bool = True,
+    ) -> Path:
+        """Trains a plugin into the new folder `out`, which is then a task, and returns it.
+
+        `corpus` and `dev` are as in `evaluate`. `warm_start` is a task, or False for none, or
+        True for a shipped plugin if one measures better than none.
+        """
+        from plugtagger.training.data import TrainingData
+        from plugtagger.training.trainer import Trainer
+        from plugtagger.training.warm_start import relatives
+
+        folder, options = Path(out), ReadOptions(str(column) if column else None)
+        if storage.is_plugin(folder):
+            raise PlugTaggerError(f"{folder} holds a plugin already. Choose another folder.")
+        examples = read_corpus(corpus, options)
+        held = None if dev is None else read_corpus(dev, options, split="dev")
+        warm = None if isinstance(warm_start, bool) else self.plugin(warm_start)
+        settings = {"max_minutes": max_minutes, "epochs": epochs, "warm_start": warm and warm.name}
+        name = {"name": examples.name}
+        recipe = Recipe(backbone=self._backbone.name).changed(
+            {"corpus": name, "training": settings}
+        )
+        data = TrainingData.of(recipe, examples, held)
+        kin = relatives(self._catalog, self._backbone, data, recipe.training) if warm_start else []
+        Trainer(self._backbone, data, recipe, folder).run(warm_start=warm, relatives=kin)
+        return folder
 
     def _plugins(self, task: Task | Sequence[Task], count: int) -> list[Plugin]:
         tasks = [task] * count if isinstance(task, Task) else list(task)

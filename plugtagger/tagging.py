@@ -14,7 +14,8 @@ from plugtagger.splitting import Offsets, split_text
 from plugtagger.texts import Text
 from plugtagger.vocabulary import Vocabulary, Window
 
-STREAM_TEXTS = 128
+STREAM_TEXTS = 256
+STREAM_CHARACTERS = 20_000
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,34 @@ def tag_requests(
 
 
 def tag_stream(
-    backbone: Backbone, plugin: Plugin, texts: Iterable[Text]
-) -> Iterator[tuple[Text, Doc]]:
-    """Tags texts as they come, some at a time, so memory does not grow with them."""
-    remaining = iter(texts)
-    while chunk := list(islice(remaining, STREAM_TEXTS)):
-        requests = [Request.of_text(plugin, item.text, item.pair) for item in chunk]
-        yield from zip(chunk, tag_requests(backbone, requests), strict=True)
+    backbone: Backbone, plugins: Sequence[Plugin], texts: Iterable[Text]
+) -> Iterator[tuple[Text, list[Doc]]]:
+    """Tags texts with every plugin as they come, some at a time, so that memory stays flat."""
+    any_pair = any(plugin.manifest.task_type == "pair" for plugin in plugins)
+    for chunk in _chunks(texts):
+        requests = [
+            Request.of_text(
+                plugin,
+                item.text,
+                None if any_pair and plugin.manifest.task_type != "pair" else item.pair,
+            )
+            for item in chunk
+            for plugin in plugins
+        ]
+        docs = iter(tag_requests(backbone, requests))
+        yield from ((item, list(islice(docs, len(plugins)))) for item in chunk)
+
+
+def _chunks(texts: Iterable[Text]) -> Iterator[list[Text]]:
+    chunk, size = [], 0
+    for item in texts:
+        chunk.append(item)
+        size += len(item.text) + len(item.pair or "")
+        if size >= STREAM_CHARACTERS or len(chunk) == STREAM_TEXTS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
 
 
 def build_doc(request: Request, readings: Sequence[Reading], vocabulary: Vocabulary) -> Doc:

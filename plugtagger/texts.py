@@ -3,13 +3,17 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from io import TextIOWrapper
+from itertools import chain, islice
 from pathlib import Path
 
-from plugtagger.corpus import ReadOptions, choice, files, hub, sheets
+from plugtagger.corpus import ReadOptions, choice, files, hub, records, sheets
 from plugtagger.corpus.model import LineError
-from plugtagger.corpus.records import JSON_SUFFIXES, as_sheet, parse_json
+from plugtagger.corpus.records import JSON_SUFFIXES
+from plugtagger.corpus.sheets import Sheet
+from plugtagger.corpus.word_rows import Row
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", *JSON_SUFFIXES, ".parquet")
 
@@ -26,12 +30,10 @@ class Text:
 def read_texts(
     path: Path | None, options: ReadOptions, *, pairs: bool = False, limit: int | None = None
 ) -> Iterator[Text]:
-    """Reads standard input if there is no path. Plain text is streamed, unless it has a `limit`."""
+    """Reads standard input if there is no path. Without a `limit`, all that can be is streamed."""
     try:
         if path and (files.suffix_of(path) in TABLE_SUFFIXES or options.text_column):
-            yield from _cells(
-                _sheet(path, options, limit or files.MAX_CORPUS_BYTES), options, pairs
-            )
+            yield from _cells(*_table(path, options, limit), options, pairs)
         elif path and limit:
             text = files.decode(files.read_bytes(path, limit), options.encoding)
             yield from _filled(files.split_lines(text))
@@ -56,26 +58,47 @@ def _lines(path: Path | None, encoding: str) -> Iterator[str]:
             yield line.removesuffix("\n")
 
 
-def _sheet(path: Path, options: ReadOptions, limit: int) -> sheets.Sheet:
+def _table(path: Path, options: ReadOptions, limit: int | None) -> tuple[Sheet, Iterable[Row]]:
+    """A table's header and rows. Streaming reads the file more than once, which a pipe forbids."""
+    suffix, lines = files.suffix_of(path), partial(_lines, path, options.encoding)
+    if limit is None and path.is_file():
+        if suffix == ".parquet":
+            return records.stream_records("parquet", partial(hub.stream_parquet, path))
+        if suffix in JSON_SUFFIXES and _is_json_lines(lines()):
+            return records.stream_records("jsonl", lambda: records.stream_json_lines(lines()))
+        if suffix not in (".xlsx", *JSON_SUFFIXES):
+            return sheets.stream_delimited(lines)
+    sheet = _whole(path, options, limit or files.MAX_CORPUS_BYTES)
+    return replace(sheet, rows=[]), sheet.rows
+
+
+def _is_json_lines(lines: Iterable[str]) -> bool:
+    """As against an array, or objects that run over several lines."""
+    top = [line.strip() for line in islice(filter(str.strip, lines), 20)]
+    return all(line[0] == "{" and line[-1] == "}" for line in top)
+
+
+def _whole(path: Path, options: ReadOptions, limit: int) -> Sheet:
     suffix = files.suffix_of(path)
     if suffix == ".parquet":
-        return as_sheet("parquet", hub.records_of(hub.load_dataset(path, "train", limit=limit)))
+        dataset = hub.load_dataset(path, "train", limit=limit)
+        return records.as_sheet("parquet", hub.records_of(dataset))
     content = files.read_bytes(path, limit)
     if suffix == ".xlsx":
         return sheets.parse_workbook(content, limit)
     text = files.decode(content, options.encoding)
     if suffix in JSON_SUFFIXES:
-        return as_sheet(*parse_json(text))
+        return records.as_sheet(*records.parse_json(text))
     return sheets.parse_delimited(text)
 
 
-def _cells(sheet: sheets.Sheet, options: ReadOptions, pairs: bool) -> Iterator[Text]:
+def _cells(sheet: Sheet, rows: Iterable[Row], options: ReadOptions, pairs: bool) -> Iterator[Text]:
     if sheet.may_lack_header and (options.text_column or "").isdigit():
         sheet = sheet.without_header()
     text = choice.text_column(sheet.names, options.text_column)
     pair = choice.pair_column(sheet.names, options.pair_column) if pairs else None
     kept = [index for index, name in enumerate(sheet.names) if name and index not in (text, pair)]
-    for line, cells in sheet.rows:
+    for line, cells in chain(sheet.rows, rows):
         if any(cells):
             row = {sheet.names[index]: cells[index] for index in kept}
             yield Text(cells[text], None if pair is None else cells[pair], row, line)

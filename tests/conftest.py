@@ -32,7 +32,12 @@ def backbone(tmp_path_factory):
 @pytest.fixture(scope="session")
 def make_trainer(backbone):
     def make(corpus, out, *, on_progress=lambda progress: None, selection=None, **training):
-        training = {"epochs": 3, "prefix_length": 4, "precision": "float32"} | training
+        training = {
+            "epochs": 3,
+            "prefix_length": 4,
+            "precision": "float32",
+            "swap_spans": False,
+        } | training
         recipe = Recipe(backbone=backbone.name).changed(
             {"training": training, "selection": selection}
         )

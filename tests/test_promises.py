@@ -16,24 +16,28 @@ from plugtagger.training.state import load_state
 FIXTURES = Path(__file__).with_name("fixtures")
 READING = "--column --text-column --pair-column --encoding"
 FLAGS = {
-    "serve": "--host --port --backbone --plugins --auth --trust-visitors",
+    "serve": "--host --port --backbone --plugins --auth --trust-visitors --precision",
     "tag": "--task --input --format --output --pair --text-column --pair-column --encoding "
-    "--backbone --plugins",
+    "--backbone --plugins --precision",
+    "tag-files": "--task --output --workers --cores --gpu --address --text-column --pair-column "
+    "--encoding --precision --backbone --plugins",
     "plugins": "--json --plugins",
     "label-words": "--task --top --json --plugins",
     "check": f"{READING} --split --json",
-    "evaluate": f"--task --input {READING} --split --agreement --json --backbone --plugins",
+    "evaluate": f"--task --input {READING} --split --agreement --json --backbone --plugins "
+    "--precision",
     "train": f"--out --train --dev --recipe --data-dir {READING} --language --max-minutes --epochs "
-    "--kind --warm-start --seed --resume --overwrite --backbone --plugins",
+    "--kind --warm-start --cold-start --seed --resume --overwrite --backbone --plugins",
     "push": "--task --private --plugins",
     "switch-time": "--tasks --length --seed --input --json --backbone",
 }
 ARGUMENTS = {
-    "Tagger.load": "backbone plugins device",
+    "Tagger.load": "backbone plugins device precision",
     "Tagger.tag": "self text task pair",
     "Tagger.tag_many": "self texts task pairs",
     "Tagger.tag_words": "self sentences task",
     "Tagger.evaluate": "self corpus task column",
+    "Tagger.train": "self corpus out dev column max_minutes epochs warm_start",
     "Tagger.plugin": "self task",
     "Token": "text start end label_word label score",
     "Span": "text start end label score",

@@ -50,14 +50,16 @@ def evaluate(
         bool, typer.Option("--agreement", help="Also compare the free predictions (slower).")
     ] = False,
     as_json: options.AsJson = False,
+    precision: Annotated[options.Format, typer.Option(help="The number format.")] = "float32",
     backbone: options.Backbone = None,
     plugins: options.Plugins = None,
 ) -> None:
-    """Score a task on a labelled corpus, in float32."""
+    """Score a task on a labelled corpus."""
     from analysis.errors import scores_table
     from plugtagger import evaluation
     from plugtagger.catalog import Catalog
     from plugtagger.corpus import ReadOptions
+    from plugtagger.precision import for_tagging
     from plugtagger.pretrained import backbone_for
 
     plugin = Catalog(plugins).find(task)
@@ -67,6 +69,7 @@ def evaluate(
         warn(note)
     examples = evaluation.examples_for(plugin, corpus)
     model, plugin = backbone_for(plugin, backbone)
+    model = for_tagging(model, precision)
     with progress_bar() as update:
         report = partial(update, "Tagging")
         result = evaluation.evaluate(model, plugin, examples, free=agreement, on_progress=report)

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from app.cli import corpora, plugins, serve, switch_time, tag, train
+from app.cli import corpora, plugins, serve, switch_time, tag, tag_files, train
 from app.cli.terminal import warn
 from plugtagger.errors import PlugTaggerError
 
@@ -21,6 +21,7 @@ cli = typer.Typer(
 for command in (
     serve.serve,
     tag.tag,
+    tag_files.tag_files,
     plugins.plugins,
     plugins.label_words,
     corpora.check,

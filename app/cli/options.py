@@ -1,12 +1,21 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 Task = Annotated[
     str, typer.Option("--task", "-t", help="A plugin's name, its folder, or its Hub id.")
+]
+Tasks = Annotated[
+    list[str],
+    typer.Option("--task", "-t", help="A plugin's name, folder or Hub id. Repeat it for several."),
+]
+Format = Literal["float32", "bfloat16", "float16", "int8"]
+Precision = Annotated[
+    Format | None,
+    typer.Option("--precision", help="The number format. By default, the fastest on this machine."),
 ]
 Backbone = Annotated[
     str | None,

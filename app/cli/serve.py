@@ -19,6 +19,7 @@ def serve(
     ] = None,
     backbone: options.Backbone = None,
     plugins: options.Plugins = None,
+    precision: options.Precision = None,
     auth: Annotated[
         str | None,
         typer.Option(envvar="PLUGTAGGER_AUTH", metavar="USER:PASSWORD", help="Ask for a login."),
@@ -39,7 +40,7 @@ def serve(
     from app.web.page import is_loopback, launch
     from app.web.site import Site
 
-    site = Site.load(backbone, plugins, trusted=trust_visitors or is_loopback(host))
+    site = Site.load(backbone, plugins, precision, trusted=trust_visitors or is_loopback(host))
     page, address = launch(site, host=host, port=port, auth=(user, password) if auth else None)
     print(f"Plug-Tagger is at {address} (Ctrl-C stops it)", flush=True)
     page.block_thread()

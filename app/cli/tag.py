@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from app.cli import options
-from app.cli.terminal import print_table
+from app.cli.terminal import print_table, with_progress
 from plugtagger.errors import PlugTaggerError
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def tag(
     text: Annotated[str | None, typer.Argument(help="Or use --input, or standard input.")] = None,
     *,
-    task: options.Task,
+    tasks: options.Tasks,
     input_: Annotated[
         Path | None,
         typer.Option("--input", "-i", help="Plain text, a document a line; or a table."),
@@ -35,6 +35,7 @@ def tag(
     text_column: options.TextColumn = None,
     pair_column: options.PairColumn = None,
     encoding: options.Encoding = "utf-8",
+    precision: options.Precision = None,
     backbone: options.Backbone = None,
     plugins: options.Plugins = None,
 ) -> None:
@@ -53,21 +54,30 @@ def tag(
     from plugtagger.catalog import Catalog
     from plugtagger.corpus import ReadOptions
     from plugtagger.export import write_docs
+    from plugtagger.precision import for_tagging
     from plugtagger.pretrained import backbone_for
     from plugtagger.tagging import tag_stream
     from plugtagger.texts import Text, read_texts
 
-    plugin = Catalog(plugins).find(task)
-    if text is None:
-        how = ReadOptions(text_column=text_column, pair_column=pair_column, encoding=encoding)
-        path = None if input_ == Path("-") else input_
-        texts = read_texts(path, how, pairs=plugin.manifest.task_type == "pair")
-    else:
-        texts = iter([Text(text, pair)])
+    chosen = list(map(Catalog(plugins).find, dict.fromkeys(tasks)))
+    if format_ == "conll":  # its columns need the same words
+        chosen = [plugin.splitting_as(chosen[0]) for plugin in chosen]
+    how = ReadOptions(text_column=text_column, pair_column=pair_column, encoding=encoding)
+    path = None if input_ == Path("-") else input_
+    pairs = any(plugin.manifest.task_type == "pair" for plugin in chosen)
+    texts = read_texts(path, how, pairs=pairs) if text is None else iter([Text(text, pair)])
     first = list(islice(texts, 1))  # so that a bad file is refused before the model loads
-    tagged = tag_stream(*backbone_for(plugin, backbone), chain(first, texts))
+    model, _ = backbone_for(chosen[0], backbone)
+    for plugin in chosen:
+        plugin.check_fits(model)
+    chosen = [plugin.to(model.device) for plugin in chosen]
+    tagged = tag_stream(for_tagging(model, precision), chosen, chain(first, texts))
+    # Results that are printed to the terminal are their own sign of progress.
+    if text is None and (output or (sys.stderr.isatty() and not sys.stdout.isatty())):
+        total = sum(1 for _ in read_texts(path, how)) if path and path.is_file() else None
+        tagged = with_progress(tagged, total, "Tagging", "texts")
     if format_ == "table":
-        _print_docs(doc for _, doc in tagged)
+        _print_docs((doc for _, docs in tagged for doc in docs), named=len(chosen) > 1)
     elif output:
         with (
             replacing_file(output) as draft,
@@ -78,10 +88,11 @@ def tag(
         write_docs(tagged, format_, sys.stdout)
 
 
-def _print_docs(docs: Iterable["Doc"]) -> None:
+def _print_docs(docs: Iterable["Doc"], *, named: bool) -> None:
     for number, doc in enumerate(docs):
         rows = [(t.text, t.label_word, t.label, f"{t.score:.3f}") for t in doc.tokens]
         if doc.label is not None:
             rows = [(doc.text, doc.label_word or "", doc.label, f"{doc.score:.3f}")]
         print(end="\n" * bool(number))
-        print_table(("text" if doc.label else "word", "label word", "label", "score>"), rows)
+        label = f"{doc.task} label" if named else "label"
+        print_table(("text" if doc.label else "word", "label word", label, "score>"), rows)

@@ -5,13 +5,15 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
+
+Item = TypeVar("Item")
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -71,3 +73,13 @@ def progress_bar() -> Iterator[Callable[..., None]]:
 
     with bar:
         yield update
+
+
+def with_progress(
+    items: Iterable[Item], total: int | None, stage: str, unit: str
+) -> Iterator[Item]:
+    """Passes the items on. With no total, it can only count them."""
+    with progress_bar() as update:
+        for count, item in enumerate(items, start=1):
+            update(stage, count / total if total else 0, f"{count:,} {unit}")
+            yield item

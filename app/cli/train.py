@@ -38,7 +38,11 @@ def train(
     kind: Annotated[
         Literal["layers", "embedding"] | None, typer.Option(help="Where the vectors go.")
     ] = None,
-    warm_start: Annotated[str | None, typer.Option(help="Start from this plugin.")] = None,
+    warm_start: Annotated[
+        str | None,
+        typer.Option(help="Start from this plugin. By default, a shipped one if that helps."),
+    ] = None,
+    cold_start: Annotated[bool, typer.Option("--cold-start", help="Start from no plugin.")] = False,
     seed: Annotated[int | None, typer.Option(help="The same seed repeats a run.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with a killed run.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a plugin.")] = False,
@@ -48,6 +52,8 @@ def train(
     """Select label words, then train a plugin."""
     if not (train or recipe):
         raise PlugTaggerError("Give a labelled file with --train, or a recipe with --recipe.")
+    if warm_start and cold_start:
+        raise PlugTaggerError("Give --warm-start or --cold-start, not both.")
     from plugtagger import storage
     from plugtagger.catalog import Catalog, shipped_folder
     from plugtagger.pretrained import load_backbone
@@ -55,6 +61,7 @@ def train(
     from plugtagger.training.data import load_recipe_data
     from plugtagger.training.state import checkpoint_path
     from plugtagger.training.trainer import Trainer
+    from plugtagger.training.warm_start import relatives
 
     changes: dict[str, Any] = {
         "backbone": backbone,
@@ -77,6 +84,9 @@ def train(
             "--dev, --column and --encoding go with --train. A recipe names its own."
         )
     chosen = chosen.changed(changes)
+    if cold_start:
+        settings = chosen.training.model_copy(update={"warm_start": None})
+        chosen = chosen.model_copy(update={"training": settings})
 
     unfinished = checkpoint_path(out).exists()
     storage.check_replaceable(out)
@@ -96,14 +106,18 @@ def train(
     data = load_recipe_data(chosen, data_dir)
     for note in data.notes:
         warn(note)
-    start = chosen.training.warm_start
-    warm = Catalog(plugins).find(start) if start else None
+    start, catalog = chosen.training.warm_start, Catalog(plugins)
+    warm = catalog.find(start) if start else None
     model = load_backbone(chosen.backbone)
+    kin = [] if recipe or cold_start else relatives(catalog, model, data, chosen.training)
     with progress_bar() as update:
         trainer = Trainer(
             model, data, chosen.portable(), out, lambda p: update(p.stage, p.done, _note(p))
         )
-        plugin = trainer.resume() if resume and unfinished else trainer.run(warm_start=warm)
+        if resume and unfinished:
+            plugin = trainer.resume()
+        else:
+            plugin = trainer.run(warm_start=warm, relatives=kin)
     if (
         storage.is_plugin(shipped_folder() / plugin.name)
         and shipped_folder() != out.resolve().parent
@@ -111,6 +125,8 @@ def train(
         warn(f"The name '{plugin.name}' means a shipped plugin. Use --task {out.resolve()}.")
     manifest = plugin.manifest
     score = "" if manifest.score is None else f", {manifest.score_name} {100 * manifest.score:.2f}"
+    if not start and (picked := manifest.recipe.training.warm_start):
+        warn(f"It started from '{picked}', which measured better than --cold-start.")
     print(f"Saved {out}: {plugin.size / 1000:.0f} kB{score}.")
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import gradio as gr
 
 from app.web import widgets
+from app.web.api import add_api
+from app.web.files import server_options
 from app.web.site import MAX_QUEUED, MAX_UPLOAD_BYTES, Site
 from app.web.tabs.evaluate import EvaluateTab
 from app.web.tabs.inside import InsideTab
@@ -50,6 +52,7 @@ def build_page(site: Site) -> gr.Blocks:
         with gr.Tab("Plugins") as tab:
             plugins = PluginsTab(site, tasks, tab.select)
         tasks.refresh_on([page.load, tab.select, train.saved.change, plugins.added.change])
+        add_api(site)
     return page.queue(max_size=MAX_QUEUED, api_open=False)
 
 
@@ -75,6 +78,8 @@ def launch(
             auth=auth,
             theme=theme,
             css=highlight.stylesheet() + Path(__file__).with_name("page.css").read_text("utf-8"),
+            max_threads=MAX_QUEUED + 40,  # waiting API calls leave threads for the page
+            app_kwargs=server_options(),
             max_file_size=MAX_UPLOAD_BYTES,
             enable_monitoring=False,
             run_history=False,

@@ -7,8 +7,9 @@ from plugtagger.backbone import Backbone
 from plugtagger.catalog import Catalog
 from plugtagger.errors import PlugTaggerError
 from plugtagger.plugin import Plugin
+from plugtagger.precision import for_tagging
 from plugtagger.pretrained import load_backbone
-from plugtagger.settings import DEFAULT_BACKBONE
+from plugtagger.settings import DEFAULT_BACKBONE, TaggingPrecision
 
 MAX_TYPED_CHARACTERS = 200_000
 MAX_UPLOAD_BYTES = 20_000_000
@@ -23,11 +24,20 @@ class Site:
     catalog: Catalog
     trusted: bool
     """Whether visitors may train, upload plugins and run benchmarks."""
+    fast: Backbone
+    """The backbone in the number format to tag in."""
 
     @classmethod
-    def load(cls, backbone: str | None, plugins: Path | None, *, trusted: bool) -> "Site":
+    def load(
+        cls,
+        backbone: str | None,
+        plugins: Path | None,
+        precision: TaggingPrecision | None,
+        *,
+        trusted: bool,
+    ) -> "Site":
         loaded = load_backbone(backbone or DEFAULT_BACKBONE)
-        return cls(loaded, Catalog(plugins, loaded.device), trusted)
+        return cls(loaded, Catalog(plugins, loaded.device), trusted, for_tagging(loaded, precision))
 
     def plugins(self) -> list[Plugin]:
         """Those that fit the backbone."""

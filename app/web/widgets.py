@@ -129,9 +129,9 @@ class Tasks:
         self._site = site
         self._extras: dict[gr.Dropdown, list[tuple[str, str]]] = {}
 
-    def dropdown(self, name: str, label: str = "Task", *, none: str = "") -> gr.Dropdown:
-        """`none` is the caption of a first choice that stands for no task."""
-        extra = [(none, "")] if none else []
+    def dropdown(self, name: str, label: str = "Task", *extras: tuple[str, str]) -> gr.Dropdown:
+        """`extras` come before the tasks, each as a caption and a value."""
+        extra = list(extras)
         choices = extra + self._choices()
         dropdown = gr.Dropdown(
             choices, label=label, elem_id=name, filterable=False, interactive=True, min_width=240

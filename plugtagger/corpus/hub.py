@@ -1,6 +1,7 @@
 """Corpora that the `datasets` library reads: Hub ids, Parquet files, saved folders and objects."""
 
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -51,16 +52,30 @@ def load_dataset(
 
 
 def records_of(dataset: Any) -> list[Record]:
-    """The rows of a `datasets.Dataset`, with its ClassLabel numbers turned into their names."""
-    features = {name: getattr(kind, "feature", kind) for name, kind in dataset.features.items()}
-    names = {name: kind.names for name, kind in features.items() if hasattr(kind, "names")}
+    return list(_named(dataset.to_list(), dataset.features))
+
+
+def stream_parquet(path: Path) -> Iterator[Record]:
+    import datasets
+    from pyarrow import parquet
+
+    try:
+        with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+            rows = (row for part in file.iter_batches(256) for row in part.to_pylist())
+            yield from _named(rows, datasets.Features.from_arrow_schema(file.schema_arrow))
+    except (OSError, ValueError) as error:
+        raise LineError(f"cannot be read as Parquet ({str(error).splitlines()[0]}).") from error
+
+
+def _named(rows: Iterable[dict[str, Any]], features: Any) -> Iterator[Record]:
+    """Turns ClassLabel numbers into their names."""
+    kinds = {name: getattr(kind, "feature", kind) for name, kind in features.items()}
+    names = {name: kind.names for name, kind in kinds.items() if hasattr(kind, "names")}
 
     def named(value: Any, labels: list[str]) -> Any:
         if isinstance(value, list):
             return [named(item, labels) for item in value]
         return labels[value] if value is not None and value >= 0 else ""  # -1 means no label
 
-    return [
-        (number, row | {name: named(row[name], labels) for name, labels in names.items()})
-        for number, row in enumerate(dataset.to_list(), start=1)
-    ]
+    for number, row in enumerate(rows, start=1):
+        yield number, row | {name: named(row[name], labels) for name, labels in names.items()}

@@ -1,7 +1,8 @@
 """A corpus as records: from JSON, JSON Lines or a `datasets` table."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from plugtagger.corpus import choice
@@ -59,9 +60,25 @@ def read_records(format_: str, records: Sequence[Record], options: ReadOptions) 
 
 
 def as_sheet(format_: str, records: Sequence[Record]) -> Sheet:
-    names = _field_names(records)
-    rows = [Row(line, [_cell(record.get(name)) for name in names]) for line, record in records]
-    return Sheet(format_, names, rows)
+    sheet, rows = stream_records(format_, lambda: records)
+    return replace(sheet, rows=list(rows))
+
+
+def stream_records(
+    format_: str, records: Callable[[], Iterable[Record]]
+) -> tuple[Sheet, Iterator[Row]]:
+    """An empty sheet, and its rows one by one. A first pass gathers the fields' names."""
+    names = _field_names(records())
+    rows = (Row(line, [_cell(record.get(name)) for name in names]) for line, record in records())
+    return Sheet(format_, names, []), rows
+
+
+def stream_json_lines(lines: Iterable[str]) -> Iterator[Record]:
+    for number, line in enumerate(lines, start=1):
+        try:
+            yield from ((number, record) for _, record in parse_json(line)[1])
+        except LineError as error:
+            raise LineError(str(error), number) from error
 
 
 def _read_lists(
@@ -91,7 +108,7 @@ def _read_lists(
     return word_corpus(format_, sentences)
 
 
-def _field_names(records: Sequence[Record]) -> list[str]:
+def _field_names(records: Iterable[Record]) -> list[str]:
     return list(dict.fromkeys(name for _, record in records for name in record))
 
 

@@ -5,9 +5,9 @@ import io
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import pandas as pd
 
@@ -46,28 +46,41 @@ def has_header(lines: Sequence[str]) -> bool:
 
 
 def parse_delimited(text: str) -> Sheet:
-    csv.field_size_limit(MAX_CORPUS_BYTES)
     lines = split_lines(text)
-    separator = _separator(lines)
-    plain = [Row(number, line.split(separator)) for number, line in enumerate(lines, start=1)]
-    format_ = "tsv" if separator == "\t" else "csv"
-    # Many corpora are written with no quoting at all, and `"` is one of their words.
-    if any('"' in row.cells for row in plain) and _is_even(plain):
-        return _sheet(format_, plain)
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, strict=True)
-    rows, line = [], 1
-    try:
-        for cells in reader:
-            rows.append(Row(line, cells))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if not _is_even(plain):
+    sheet, rows = stream_delimited(lambda: lines)
+    return replace(sheet, rows=list(rows))
+
+
+def stream_delimited(lines: Callable[[], Iterable[str]]) -> tuple[Sheet, Iterator[Row]]:
+    """An empty sheet, and its rows one by one. Telling how cells are quoted takes a few passes."""
+    csv.field_size_limit(MAX_CORPUS_BYTES)
+    separator = _separator(lines())
+
+    def plain() -> Iterator[Row]:
+        return (Row(number, line.split(separator)) for number, line in enumerate(lines(), start=1))
+
+    def quoted() -> Iterator[Row]:
+        reader = csv.reader((line + "\n" for line in lines()), delimiter=separator, strict=True)
+        line = 1
+        try:
+            for cells in reader:
+                yield Row(line, cells)
+                line = reader.line_num + 1
+        except csv.Error as error:
             problem = 'a quoted cell is not closed properly. Write a " inside a cell as "".'
             raise LineError(problem, line) from error
-        rows = plain
-    if separator == "\t" and len(rows) < len(plain) - (lines[-1] == "") and _is_even(plain):
-        rows = plain  # two stray quotes, not one cell of several lines
-    return _sheet(format_, rows)
+
+    def lacks_quoting() -> bool:
+        """Many corpora are written with no quoting at all, and `"` is one of their words."""
+        try:
+            count = sum(1 for _ in quoted())
+        except LineError:
+            return True
+        stray_quotes = separator == "\t" and count < sum(1 for _ in lines())
+        return stray_quotes or any('"' in row.cells for row in plain())
+
+    rows = plain() if _is_even(plain()) and lacks_quoting() else quoted()
+    return _headed("tsv" if separator == "\t" else "csv", rows)
 
 
 def parse_workbook(content: bytes, limit: int) -> Sheet:
@@ -91,10 +104,11 @@ def parse_workbook(content: bytes, limit: int) -> Sheet:
         raise LineError(
             f"has several sheets ({', '.join(sheets)}). Save the one to read by itself."
         )
-    return _sheet("xlsx", found[0] if found else [])
+    sheet, rows = _headed("xlsx", found[0] if found else [])
+    return replace(sheet, rows=list(rows))
 
 
-def _separator(lines: Sequence[str]) -> str:
+def _separator(lines: Iterable[str]) -> str:
     """The separator in the header, or else the one that splits most lines alike."""
     sample = list(islice(filter(str.strip, lines), 50))
 
@@ -110,8 +124,9 @@ def _separator(lines: Sequence[str]) -> str:
     return max(SEPARATORS, key=merit)
 
 
-def _is_even(rows: Sequence[Row]) -> bool:
-    body = rows[_header_row(rows) or 0 :]
+def _is_even(rows: Iterator[Row]) -> bool:
+    top = list(islice(rows, _TITLE_ROWS))
+    body = chain(top[_header_row(top) or 0 :], rows)
     return len({len(row.cells) for row in body if "".join(row.cells).strip()}) == 1
 
 
@@ -135,18 +150,22 @@ def _header_row(rows: Sequence[Row]) -> int | None:
     return None
 
 
-def _sheet(format_: str, rows: Sequence[Row]) -> Sheet:
+def _headed(format_: str, all_rows: Iterable[Row]) -> tuple[Sheet, Iterator[Row]]:
     """Skips any title. With no known name in sight, the first full row is the header."""
-    rows = [Row(row.line, [cell.strip() for cell in row.cells]) for row in rows]
-    filled = [sum(map(bool, row.cells)) for row in rows[:_TITLE_ROWS]]
+    rows = (Row(row.line, [cell.strip() for cell in row.cells]) for row in all_rows)
+    top = list(islice(rows, _TITLE_ROWS))
+    filled = [sum(map(bool, row.cells)) for row in top]
     if not any(filled):
         raise LineError("is empty.")
-    start = _header_row(rows)
+    start = _header_row(top)
     if start is None:
         start = next(n for n, count in enumerate(filled) if count >= min(2, max(filled)))
-    names = rows[start].cells
-    body = []
-    for line, cells in rows[start + 1 :]:
+    line, names = top[start]
+    return Sheet(format_, names, [], line), _body(chain(top[start + 1 :], rows), names)
+
+
+def _body(rows: Iterable[Row], names: list[str]) -> Iterator[Row]:
+    for line, cells in rows:
         if any(cells[len(names) :]):
             raise LineError(
                 f"has {len(cells)} cells where the header has {len(names)}. "
@@ -154,5 +173,4 @@ def _sheet(format_: str, rows: Sequence[Row]) -> Sheet:
                 line,
             )
         if cells != names:  # files joined end to end repeat their header
-            body.append(Row(line, (cells + [""] * len(names))[: len(names)]))
-    return Sheet(format_, names, body, rows[start].line)
+            yield Row(line, (cells + [""] * len(names))[: len(names)])

@@ -1,6 +1,7 @@
 """The examples that a recipe trains, chooses and reports on."""
 
 import hashlib
+import math
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from plugtagger.corpus import Corpus, Example, ReadOptions, read_corpus
+from plugtagger.corpus import Corpus, Example, ReadOptions, count_words, read_corpus
 from plugtagger.corpus.hub import load_dataset
 from plugtagger.corpus.model import LineError
 from plugtagger.errors import PlugTaggerError
@@ -16,12 +17,14 @@ from plugtagger.labels import OUTSIDE, sort_labels, split_label
 from plugtagger.manifest import MAX_LABELS, TaskType
 from plugtagger.recipe import Recipe, SplittingChoice
 from plugtagger.splitting import Splitting, split_text
-from plugtagger.training.copies import copies
+from plugtagger.training.copies import copies, swapped
 
 MAX_HELD_OUT = 1000
 MIN_HELD_OUT = 10
 """Fewer examples than this cannot tell checkpoints apart, and are better spent on training."""
 MIN_SAMPLED_PER_LABEL = 30
+PLENTY, FEW = 20, 4
+"""Labels for each of the backbone's dimensions: about 15,000 and 3,000 for roberta-base."""
 
 _TEMPLATES = {"text": "{text} It was {mask}.", "pair": "{pair} Question: {text}? Answer: {mask}."}
 
@@ -36,6 +39,8 @@ class TrainingData:
     splitting: Splitting
     template: str | None
     notes: tuple[str, ...]
+    originals: int
+    """How many of `train`, from its start, are the corpus's own and not copies."""
 
     @classmethod
     def of(
@@ -55,15 +60,19 @@ class TrainingData:
             raise PlugTaggerError(
                 "The template must hold {pair} for pairs of texts, and only then."
             )
+        extra = copies(parts[0], recipe.training)
+        if task_type == "spans" and recipe.training.swap_spans:
+            extra += swapped(parts[0], recipe.training.seed)
         data = cls(
             task_type=task_type,
-            train=parts[0] + copies(parts[0], recipe.training),
+            train=parts[0] + extra,
             dev=parts[1],
             dev_name="dev" if dev else "held-out",
             test=parts[2],
             splitting=_splitting(recipe, train),
             template=template,
             notes=tuple(f"{c.name}: {note}" for c in (train, dev, test) if c for note in c.notes),
+            originals=len(parts[0]),
         )
         if not 2 <= len(data.labels) <= MAX_LABELS:
             raise PlugTaggerError(
@@ -78,6 +87,16 @@ class TrainingData:
     def labels(self) -> list[str]:
         labels = {label for example in self.train for label in example.labels}
         return sort_labels(labels | {OUTSIDE} if self.task_type == "spans" else labels)
+
+    def scarcity(self, hidden_size: int) -> float:
+        """From 0, with labels in plenty, to 1, with so few that the offsets could memorise them.
+
+        Offsets that memorise leave no error for the vectors to learn from, so they are held back.
+        They are first fitted on a sample of words, in which a sentence task has very few labels.
+        """
+        own, plenty = self.train[: self.originals], PLENTY * hidden_size
+        labels = sum(len(item.labels) for item in own) * min(1, plenty / max(1, count_words(own)))
+        return min(1, max(0, math.log(plenty / math.ceil(labels), PLENTY / FEW)))
 
     @cached_property
     def digest(self) -> str:

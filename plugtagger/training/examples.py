@@ -1,6 +1,5 @@
 """Examples as windows of sub-words."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -9,9 +8,6 @@ from plugtagger.batching import Batch
 from plugtagger.corpus import Example
 from plugtagger.evaluation import windows_of
 from plugtagger.vocabulary import Vocabulary, Window
-
-PLENTY, FEW = 15_000, 3_000
-"""Numbers of labelled words."""
 
 
 @dataclass(frozen=True)
@@ -33,16 +29,6 @@ class LabelledWindows:
                 result.windows.append(window)
                 result.labels.append(list(islice(labels, len(window.reads))))
         return result
-
-    @property
-    def scarcity(self) -> float:
-        """From 0, with labels in plenty, to 1, with so few that the offsets could memorise them.
-
-        Offsets that memorise leave no error for the vectors to learn from, so they are held back.
-        A sentence task is always scarce: it has one label for many words.
-        """
-        labels = sum(map(len, self.labels)) * min(1, PLENTY / max(1, sum(self.words)))
-        return min(1, max(0, math.log(PLENTY / labels, PLENTY / FEW)))
 
     def labels_of(self, batch: Batch) -> list[str]:
         return [label for index in batch.members for label in self.labels[index]]

@@ -32,9 +32,15 @@ class Schedule:
 
     @classmethod
     def of(
-        cls, settings: TrainingSettings, *, epoch_pieces: int, scarcity: float, quick_dev_words: int, dev_words: int
+        cls,
+        settings: TrainingSettings,
+        *,
+        epoch_pieces: int,
+        scarcity: float,
+        quick_dev_words: int,
+        dev_words: int,
     ) -> "Schedule":
-        epochs = settings.epochs or min(40, max(3, 2000 / math.sqrt(epoch_pieces)))
+        epochs = settings.epochs or min(30, max(3, 800 / math.sqrt(epoch_pieces)))
         pieces = epochs * epoch_pieces
         affordable = (
             3 if settings.max_minutes else EVALUATION_SHARE * pieces / (quick_dev_words + 1)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -10,9 +9,7 @@ from torch.nn import functional
 
 from plugtagger.backbone import Backbone, LayerTrace
 from plugtagger.batching import Job
-from plugtagger.errors import PlugTaggerError
 from plugtagger.head import Head
-from plugtagger.plugin import Plugin
 from plugtagger.settings import TrainingSettings
 from plugtagger.training.survey import Survey
 from plugtagger.vectors import BARE, Vectors
@@ -63,17 +60,6 @@ def first_vectors(
         keys=(near_opening(keys, 0.3) - math.log(length) * step).flatten(2),
         values=near_opening(values, 0.1).flatten(2),
     )
-
-
-def warm_vectors(backbone: Backbone, plugin: Plugin, settings: TrainingSettings) -> Vectors:
-    """Another plugin's vectors, without its offsets."""
-    plugin.check_fits(backbone)
-    if plugin.manifest.kind != settings.kind:
-        raise PlugTaggerError(
-            f"'{plugin.name}' is a plugin in {plugin.manifest.kind}, so it cannot start one in "
-            f"{settings.kind}."
-        )
-    return replace(plugin.vectors, offsets=None).to(backbone.device).to(torch.float32)
 
 
 def whitening(features: Tensor) -> Tensor:

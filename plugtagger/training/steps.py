@@ -44,7 +44,9 @@ class Half:
 class Stepper:
     """Advances a state. Given the same state, it always takes the same steps."""
 
-    def __init__(self, backbone: Backbone, examples: LabelledWindows, state: State) -> None:
+    def __init__(
+        self, backbone: Backbone, examples: LabelledWindows, state: State, scarcity: float
+    ) -> None:
         on_cpu = backbone.device.type == "cpu"
         self._backbone = backbone.with_projections(SparseBackward) if on_cpu else backbone
         self._examples = examples
@@ -52,7 +54,7 @@ class Stepper:
         self._settings = state.position.recipe.training
         self._dropout = self._settings.dropout
         if self._dropout is None:
-            self._dropout = SCARCE_DROPOUT * examples.scarcity
+            self._dropout = SCARCE_DROPOUT * scarcity
         self._label_map = state.label_map
         self._predicted = torch.tensor(state.counts["id"].unique())
         vectors = state.vectors()

@@ -3,8 +3,9 @@
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 
@@ -16,7 +17,7 @@ from plugtagger.corpus import count_words
 from plugtagger.errors import PlugTaggerError
 from plugtagger.evaluation import evaluate
 from plugtagger.hardware import describe_hardware, resident_bytes
-from plugtagger.head import Head
+from plugtagger.head import Head, LabelMap
 from plugtagger.linear import fastest_precision
 from plugtagger.manifest import LabelWord, Manifest, Run
 from plugtagger.plugin import Plugin
@@ -39,6 +40,7 @@ from plugtagger.training.state import (
 )
 from plugtagger.training.steps import Stepper, worker_pair
 from plugtagger.training.survey import survey
+from plugtagger.training.warm_start import SAMPLE_WORDS, best_start, warm_vectors
 from plugtagger.vectors import Vectors
 
 CHECKPOINT_SECONDS = 60
@@ -54,6 +56,8 @@ class Progress:
     stage: str
     done: float
     curve: tuple[CurvePoint, ...] = ()
+    words: int = 0
+    step_seconds: float = 0
 
 
 class Trainer:
@@ -71,23 +75,37 @@ class Trainer:
         self._started = time.monotonic()
         self._precision = recipe.training.precision or fastest_precision(backbone.device)
         self._reference = backbone
-        self._fast = with_precision(backbone, self._precision)
         self._data, self._recipe, self._out, self._report = data, recipe, out, on_progress
         self._examples = LabelledWindows.of(data.train, backbone.vocabulary, data.template)
+        self._scarcity = data.scarcity(backbone.hidden_size)
         minutes, seed = recipe.training.max_minutes, recipe.training.seed
         self._dev = sample(data.dev, minutes * DEV_WORDS_PER_MINUTE, seed) if minutes else data.dev
         self._quick_dev = sample(self._dev, QUICK_DEV_WORDS, seed)
         self.stop = threading.Event()
         """Set it to end the run early, with the best plugin so far."""
 
+    @cached_property
+    def _fast(self) -> Backbone:
+        return with_precision(self._reference, self._precision)
+
     def run(
-        self, *, warm_start: Plugin | None = None, candidates: Candidates | None = None
+        self,
+        *,
+        warm_start: Plugin | None = None,
+        relatives: Sequence[Plugin] = (),
+        candidates: Candidates | None = None,
     ) -> Plugin:
-        """Trains from the start. Pass `candidates` if they have been found already."""
+        """Trains from the start. Pass `candidates` if they have been found already.
+
+        With no `warm_start`, one of the `relatives` becomes that if it measures better than none.
+        """
         candidates = candidates or find_candidates(
             self._fast, self._data, self._recipe, self._stage("Selecting label words")
         )
-        return self._train(self._first_state(candidates, warm_start))
+        label_map = choose_label_map(self._reference, self._data, self._recipe, candidates.counts)
+        if relatives and not warm_start:
+            warm_start = self._best_start(label_map, relatives)
+        return self._train(self._first_state(candidates, label_map, warm_start))
 
     def resume(self) -> Plugin:
         path = checkpoint_path(self._out)
@@ -95,6 +113,8 @@ class Trainer:
             raise PlugTaggerError(f"There is no unfinished run in {self._out} to resume.")
         state = load_state(path, self._reference.device)
         theirs = state.position.recipe
+        if not self._recipe.training.warm_start:  # the run may have chosen one itself
+            self._start_from(theirs.training.warm_start)
         if state.position.data_digest != self._data.digest or (
             (theirs.backbone, theirs.training) != (self._recipe.backbone, self._recipe.training)
         ):
@@ -105,12 +125,24 @@ class Trainer:
         self._started -= state.position.seconds
         return self._train(state)
 
-    def _first_state(self, candidates: Candidates, warm_start: Plugin | None) -> State:
+    def _best_start(self, label_map: LabelMap, relatives: Sequence[Plugin]) -> Plugin | None:
+        self._report(Progress("Trying warm starts", 0))
+        examples = sample(self._data.train, SAMPLE_WORDS, self._recipe.training.seed)
+        windows = LabelledWindows.of(examples, self._fast.vocabulary, self._data.template)
+        best = best_start(Head(self._fast, label_map, None), windows, relatives)
+        self._start_from(best.name if best else None)
+        return best
+
+    def _start_from(self, name: str | None) -> None:
+        self._recipe = self._recipe.changed({"training": {"warm_start": name}})
+
+    def _first_state(
+        self, candidates: Candidates, label_map: LabelMap, warm_start: Plugin | None
+    ) -> State:
         backbone, settings = self._reference, self._recipe.training
-        label_map = choose_label_map(backbone, self._data, self._recipe, candidates.counts)
         seen = candidates.survey
         if warm_start:
-            vectors = start.warm_vectors(backbone, warm_start, settings)
+            vectors = warm_vectors(backbone, warm_start, settings)
             seen = survey(self._fast, candidates.sample, vectors, self._stage("Warming up"))
         else:
             length = start.prefix_length(backbone, settings, len(label_map.candidates))
@@ -119,7 +151,7 @@ class Trainer:
         basis = start.whitening(seen.features)
         if settings.offsets:
             parameters["offsets"] = start.first_offsets(
-                Head(backbone, label_map, None), seen, basis, self._examples.scarcity
+                Head(backbone, label_map, None), seen, basis, self._scarcity
             )
         position = Position(
             recipe=self._recipe,
@@ -134,11 +166,11 @@ class Trainer:
 
     def _train(self, state: State) -> Plugin:
         position = state.position
-        stepper = Stepper(self._fast, self._examples, state)
+        stepper = Stepper(self._fast, self._examples, state, self._scarcity)
         schedule = Schedule.of(
             self._recipe.training,
             epoch_pieces=stepper.epoch_pieces,
-            scarcity=self._examples.scarcity,
+            scarcity=self._scarcity,
             quick_dev_words=count_words(self._quick_dev),
             dev_words=count_words(self._dev),
         )
@@ -156,7 +188,8 @@ class Trainer:
                 if due or position.seconds - saved > CHECKPOINT_SECONDS:
                     save_state(state, checkpoint_path(self._out))
                     saved = position.seconds
-                self._report(Progress("Training", position.done, tuple(position.curve)))
+                so_far = tuple(position.curve), position.words, position.step_seconds
+                self._report(Progress("Training", position.done, *so_far))
         return self._finish(state)
 
     def _advance(self, position: Position, schedule: Schedule, step_seconds: float) -> None:

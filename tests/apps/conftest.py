@@ -43,7 +43,7 @@ def serve():
 @pytest.fixture(scope="package")
 def site(backbone, trained, tmp_path_factory):
     folder = shutil.copytree(trained, tmp_path_factory.mktemp("site") / "plugins")
-    return Site(backbone, Catalog(folder), trusted=True)
+    return Site(backbone, Catalog(folder), trusted=True, fast=backbone)
 
 
 @pytest.fixture(scope="package")

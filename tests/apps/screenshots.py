@@ -42,7 +42,7 @@ def views(visitor):
 
 def main(folder="docs/images", width="1280", scheme="light"):
     with tempfile.TemporaryDirectory() as plugins, sync_playwright() as playwright:
-        site = Site.load(None, Path(plugins), trusted=True)
+        site = Site.load(None, Path(plugins), None, trusted=True)
         _, address = launch(site, host="127.0.0.1", port=None)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         visitor = Visitor(browser, address, width=int(width), scheme=scheme)

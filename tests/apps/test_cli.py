@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import subprocess
@@ -6,6 +7,7 @@ import sys
 import pytest
 
 from app.cli.main import main
+from plugtagger import storage
 from tests import toys
 
 
@@ -54,6 +56,67 @@ def test_tag_reads_standard_input(run, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("Zoë left\r\n\r\nOslo".encode())))
     lines = run("tag", "-t", "names", "-f", "jsonl").splitlines()
     assert [json.loads(line)["text"] for line in lines] == ["Zoë left", "Oslo"]
+
+
+def test_several_tasks_in_one_pass(run):
+    def tag(format_, *tasks):
+        flags = [part for task in tasks for part in ("-t", task)]
+        return run("tag", *flags, "Mark likes", "-f", format_).splitlines()
+
+    assert tag("conll", "names", "shapes") == ["Mark\tB-PER\tUPPER", "likes\tO\tLOWER", ""]
+    assert tag("jsonl", "names", "mood") == tag("jsonl", "names") + tag("jsonl", "mood")
+    rows = csv.DictReader(tag("csv", "names", "mood"))
+    assert [row["task"] for row in rows] == ["names", "names", "mood"]
+
+
+def test_tagging_into_a_file_shows_progress(trained, tmp_path, capsys):
+    (tmp_path / "in.txt").write_text("Mark left.\n" * 20)
+    files = ["-i", str(tmp_path / "in.txt"), "-o", str(tmp_path / "out.csv")]
+    with pytest.raises(SystemExit):
+        main(["tag", "-t", str(trained / "names"), "-f", "csv", *files])
+    assert "Tagging  50%  10 texts" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("fault", "code"), [(OSError(28, "No space left on device"), 1), (KeyboardInterrupt(), 130)]
+)
+def test_a_full_disk_or_ctrl_c_leaves_the_output_as_it_was(run, tmp_path, monkeypatch, fault, code):
+    def write_some(tagged, format_, out):
+        out.write("half")
+        out.flush()
+        raise fault
+
+    monkeypatch.setattr("plugtagger.export.write_docs", write_some)
+    (tmp_path / "out.csv").write_text("before")
+    run("tag", "-t", "names", "Mark", "-f", "csv", "-o", tmp_path / "out.csv", code=code)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out.csv": "before"}
+
+
+def test_a_closed_pipe_ends_tag_quietly(trained, tmp_path):
+    (tmp_path / "in.txt").write_text("Mark likes Oslo.\n" * 2000)
+    command = ["tag", "-t", trained / "names", "-f", "jsonl", "-i", tmp_path / "in.txt"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "app.cli.main", *command],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    ) as process:
+        assert b"Mark" in process.stdout.readline()
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_a_killed_process_leaves_a_whole_plugin_and_resumes(run, backbone, labelled, tmp_path):
+    command = ["train", "--train", labelled, "--backbone", backbone.name, "--epochs", "25"]
+    killed, whole = tmp_path / "killed", tmp_path / "whole"
+    program = [sys.executable, "-m", "app.cli.main", *command, "--out", killed]
+    with subprocess.Popen(program, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if ", dev " in line)
+        process.kill()
+    assert storage.load_plugin(killed).manifest.run is None
+    assert "--resume" in run(*command, "--out", killed, code=1)
+    run(*command, "--out", killed, "--resume")
+    run(*command, "--out", whole)
+    assert (killed / storage.VECTORS).read_bytes() == (whole / storage.VECTORS).read_bytes()
 
 
 def test_the_terminal_gets_text_as_text(run):

@@ -1,11 +1,14 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import httpx2
 import pytest
 
-from app.web.page import is_loopback
-from app.web.site import MAX_FILE_WORDS, MAX_UPLOAD_BYTES, check_file_words
+from app.cli.main import main
+from app.web.files import Downloads
+from app.web.page import build_page, is_loopback
+from app.web.site import MAX_FILE_WORDS, MAX_QUEUED, MAX_UPLOAD_BYTES, check_file_words
 from plugtagger import PlugTaggerError
 
 
@@ -27,7 +30,10 @@ def test_a_file_past_the_limit_is_sent_to_the_command_line():
 def test_the_server_gives_nothing_away(address):
     config = httpx2.get(f"{address}config").json()
     assert config["analytics_enabled"] is False
-    assert httpx2.get(f"{address}gradio_api/info").json()["named_endpoints"] == {}
+    assert httpx2.get(f"{address}gradio_api/info").json()["named_endpoints"].keys() == {
+        "/tag",
+        "/tasks",
+    }
     assert httpx2.get(f"{address}monitoring").status_code == 403
     assert httpx2.get(f"{address}gradio_api/file={Path('LICENSE').resolve()}").status_code == 403
     upload = httpx2.post(
@@ -36,9 +42,69 @@ def test_the_server_gives_nothing_away(address):
     assert upload.status_code == 413
 
 
+def test_an_upload_is_not_served_back(address):
+    (path,) = httpx2.post(f"{address}gradio_api/upload", files={"files": b"mine"}).json()
+    assert Path(path).read_bytes() == b"mine"
+    assert httpx2.get(f"{address}gradio_api/file={path}").status_code == 403
+
+
+def test_a_file_is_never_fetched_from_an_address(address):
+    file = {"path": f"{address}config", "meta": {"_type": "gradio.FileData"}}
+    reply = httpx2.post(f"{address}gradio_api/run/tag", json={"data": [file, "names", None]})
+    assert (reply.status_code, "not its address" in reply.text) == (400, True)
+
+
+def test_a_download_lasts_as_long_as_the_visitors_result(address):
+    downloads = Downloads()
+    downloads.add("é #1.csv").write_text("mine")
+    link = address + re.findall('href="([^"]+)"', downloads.link("Get", "é #1.csv"))[0]
+    assert httpx2.get(link).text == "mine"
+    assert httpx2.get(link.replace("download/", "download/x")).status_code == 404
+    del downloads
+    assert httpx2.get(link).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("host", "flags", "trusted"),
+    [("127.0.0.1", [], True), ("0.0.0.0", [], False), ("0.0.0.0", ["--trust-visitors"], True)],
+)
+def test_the_address_decides_on_trust(backbone, monkeypatch, host, flags, trusted):
+    def stop_before_listening(site, **_):
+        raise SystemExit(site.trusted)
+
+    monkeypatch.setattr("app.web.page.launch", stop_before_listening)
+    with pytest.raises(SystemExit) as stopped:
+        main(["serve", "--host", host, "--backbone", backbone.name, *flags])
+    assert stopped.value.code is trusted
+
+
+def test_a_public_server_refuses_what_the_page_hides(serve, site):
+    """A request can name a handler whose button is hidden."""
+    address = serve(replace(site, trusted=False))
+    config = httpx2.get(f"{address}config").json()
+    captions = {each["id"]: each["props"].get("value") for each in config["components"]}
+    assert "Train" not in captions.values()
+    for caption in ("Add", "Run live"):
+        (call,) = [
+            each
+            for each in config["dependencies"]
+            if each["backend_fn"] and [captions.get(id_) for id_, _ in each["targets"]] == [caption]
+        ]
+        data = [captions[id_] for id_ in call["inputs"]]
+        request = {"data": data, "fn_index": call["id"], "session_hash": caption}
+        httpx2.post(f"{address}gradio_api/queue/join", json=request).raise_for_status()
+        events = httpx2.get(f"{address}gradio_api/queue/data", params={"session_hash": caption})
+        assert "is off on a public address" in events.text
+
+
+def test_the_pages_queue_has_a_limit(site):
+    assert build_page(site)._queue.max_size == MAX_QUEUED
+
+
 def test_a_login_is_asked_for(serve, site):
     address = serve(site, auth=("ada", "secret"))
     assert httpx2.get(f"{address}config").status_code == 401
+    assert httpx2.post(f"{address}gradio_api/run/tasks", json={"data": []}).status_code == 401
     assert httpx2.post(f"{address}login", data={"username": "ada", "password": "secret"}).is_success
 
 

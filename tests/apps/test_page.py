@@ -199,7 +199,7 @@ def test_plugin_details_download_and_upload(visitor, site, tmp_path):
     (folder / "plugin.json").write_text(json.dumps(manifest))
     visitor.open("Plugins")
     visitor.sees("#plugin-list").to_contain_text("wordy")
-    visitor.sees("#plugin-list").to_contain_text("Use --backbone FacebookAI/roberta-base")
+    visitor.sees("#plugin-list").to_contain_text("with --backbone FacebookAI/roberta-base")
     visitor.choose("plugin-task", "wordy")
     visitor.sees("#plugin-card").to_contain_text(HOSTILE)
     visitor.sees("#plugin-card tbody td >> nth=0").to_have_text("held-out")

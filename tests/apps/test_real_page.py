@@ -2,12 +2,13 @@ import pytest
 
 from app.web.site import Site
 from plugtagger.catalog import Catalog
+from plugtagger.precision import for_tagging
 
 
 @pytest.mark.real
 @pytest.mark.browser
 def test_one_sentence_through_the_three_shipped_tasks(real_backbone, serve, visit):
-    site = Site(real_backbone, Catalog(), trusted=True)
+    site = Site(real_backbone, Catalog(), trusted=True, fast=for_tagging(real_backbone))
     visitor = visit(serve(site))
     visitor.sees("#result mark").to_have_text(["United NationsORG", "EkeusPER", "BaghdadLOC"])
     text = "Olivia Smith flew to Paris ."

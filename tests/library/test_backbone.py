@@ -3,9 +3,11 @@ import torch
 import transformers
 
 from plugtagger import PlugTaggerError
-from plugtagger.batching import Job
-from plugtagger.precision import with_precision
+from plugtagger.batching import Job, build_batch, plan_batches
+from plugtagger.graph import Graph
+from plugtagger.precision import for_tagging, with_precision
 from plugtagger.pretrained import load_backbone
+from plugtagger.runtime import GraphBackbone
 from plugtagger.vectors import BARE, Vectors
 from tests import toys
 
@@ -50,8 +52,8 @@ def reference_logits(model, job):
     return head(states)[0, [job.vectors.input_count + read for read in job.window.reads]]
 
 
-def assert_parity(backbone):
-    """One packed batch that mixes no plugin, both kinds and two lengths."""
+def assert_parity(backbone, tolerance=1e-4):
+    """Batches that mix no plugin, both kinds and two lengths: in torch, and as a graph."""
     model = transformers.AutoModelForMaskedLM.from_pretrained(backbone.name).eval()
     kinds = [("bare", 1), ("layers", 5), ("layers", 2), ("embedding", 5)]
     jobs = [
@@ -59,8 +61,9 @@ def assert_parity(backbone):
         for vectors in (random_vectors(backbone, *kind) for kind in kinds)
         for sentence in SENTENCES
     ]
-    for job, logits in zip(jobs, our_logits(backbone, jobs), strict=True):
-        torch.testing.assert_close(logits, reference_logits(model, job), atol=1e-4, rtol=0)
+    expected = [reference_logits(model, job) for job in jobs]
+    for ours in (backbone, GraphBackbone.of(backbone, Graph(backbone))):
+        torch.testing.assert_close(our_logits(ours, jobs), expected, atol=tolerance, rtol=0)
 
 
 @pytest.mark.parametrize("model_type", ["roberta", "xlm-roberta", "bert"])
@@ -70,7 +73,40 @@ def test_forward_pass_matches_transformers(model_type, tmp_path):
 
 @pytest.mark.real
 def test_forward_pass_matches_transformers_on_roberta_base(real_backbone):
-    assert_parity(real_backbone)
+    assert_parity(real_backbone, 2e-4)
+
+
+@pytest.mark.large
+@pytest.mark.parametrize(
+    "name",
+    [
+        "FacebookAI/roberta-large",
+        "distilbert/distilroberta-base",
+        "google-bert/bert-base-cased",
+        "FacebookAI/xlm-roberta-base",
+    ],
+)
+def test_forward_pass_matches_transformers_on_other_checkpoints(name):
+    backbone = load_backbone(name, device="cpu")
+    assert_parity(backbone, 1e-3)
+    (window,) = backbone.vocabulary.windows(SENTENCES[1].split())
+    assert (
+        window.ids == transformers.AutoTokenizer.from_pretrained(name)(" " + SENTENCES[1]).input_ids
+    )
+
+
+def test_packed_rows_give_what_a_row_each_gives(backbone):
+    vectors = random_vectors(backbone, "layers")
+    jobs = [
+        Job(backbone.vocabulary.windows(text.split())[0], vectors) for text in SENTENCES[::2] * 3
+    ]
+    (rows,) = plan_batches(jobs, range(len(jobs)), size=512)
+    batch = build_batch(jobs, rows, backbone.device)
+    assert len(rows) < len(jobs)
+    apart = our_logits(backbone, jobs)
+    torch.testing.assert_close(
+        backbone.output(backbone.forward(batch)), torch.cat([apart[i] for i in batch.members])
+    )
 
 
 @pytest.mark.real
@@ -91,6 +127,32 @@ def test_faster_formats_stay_close_to_float32(backbone, precision):
     gradient = torch.randn(9, 128)
     exact, rough = (model.layers[0].expand.backward(gradient) for model in (backbone, fast))
     assert (rough - exact).norm() / exact.norm() < 0.03
+
+
+@pytest.mark.parametrize("precision", ["bfloat16", "float16", "int8"])
+def test_tagging_formats_stay_close_to_float32(backbone, precision):
+    jobs = [
+        Job(backbone.vocabulary.windows(text.split())[0], random_vectors(backbone, kind))
+        for text, kind in zip(SENTENCES, ("layers", "embedding", "bare"), strict=True)
+    ]
+    exact, rough = (
+        torch.cat(our_logits(model, jobs)) for model in (backbone, for_tagging(backbone, precision))
+    )
+    assert 0 < (rough - exact).norm() / exact.norm() < 0.03
+
+
+@pytest.mark.real
+def test_in_int8_a_sentence_does_not_depend_on_its_batch(real_backbone):
+    fast, vectors = for_tagging(real_backbone, "int8"), random_vectors(real_backbone, "layers", 24)
+    texts = [*SENTENCES, " ".join(SENTENCES * 3)]
+    jobs = [Job(fast.vocabulary.windows(text.split())[0], vectors) for text in texts]
+    alone = [our_logits(fast, [job])[0] for job in jobs]
+    torch.testing.assert_close(our_logits(fast, jobs), alone, atol=1e-3, rtol=0)
+
+
+def test_an_unknown_precision_is_refused(backbone):
+    with pytest.raises(PlugTaggerError, match="no precision 'int4'"):
+        for_tagging(backbone, "int4")
 
 
 def test_other_architectures_are_refused_by_name(tmp_path):

@@ -1,12 +1,14 @@
 import json
 import shutil
+import sys
 import zipfile
+from dataclasses import replace
 
 import pytest
 import safetensors.torch
 import torch
 
-from plugtagger import PlugTaggerError, archive, storage
+from plugtagger import PlugTaggerError, archive, atomic, storage
 from plugtagger.catalog import Catalog
 from plugtagger.recipe import read_recipe
 
@@ -86,6 +88,28 @@ def test_a_kill_between_the_two_renames_leaves_the_previous_plugin(plugin_copy):
     catalog = Catalog(plugin_copy.parent)
     assert "copy" in catalog.names()
     assert catalog.named("copy").prefix_length == 4
+
+
+def test_at_every_moment_of_a_save_there_is_one_whole_plugin(plugin_copy):
+    """Looks at the disk before each line that a save runs, as a kill there would leave it."""
+    old = storage.load_plugin(plugin_copy)
+    new = replace(old, manifest=old.manifest.model_copy(update={"temperature": 7.0}))
+    record, seen = history(old), [contents(plugin_copy)]
+
+    def look(frame, *_):
+        if frame.f_code.co_filename not in (atomic.__file__, storage.__file__, shutil.__file__):
+            return None
+        if (now := contents(atomic.standing(plugin_copy))) != seen[-1]:
+            seen.append(now)
+        return look
+
+    before = sys.gettrace()
+    sys.settrace(look)
+    try:
+        storage.save_plugin(new, record, plugin_copy)
+    finally:
+        sys.settrace(before)
+    assert seen[1:] == [contents(plugin_copy)]
 
 
 def test_saving_never_replaces_other_files(plugin_copy):

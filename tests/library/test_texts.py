@@ -3,6 +3,8 @@
 import csv
 import gzip
 import io
+import itertools
+import tracemalloc
 
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ import pytest
 from plugtagger import PlugTaggerError
 from plugtagger.corpus import ReadOptions
 from plugtagger.export import write_docs
+from plugtagger.tagging import STREAM_TEXTS, tag_stream
 from plugtagger.texts import Text, read_texts
 
 TEXTS = ["Zoë, it seems, left", "NA"]
@@ -56,7 +59,43 @@ def test_no_row_is_mistaken_for_a_header(tmp_path):
 
 def test_csv_holds_no_formulas(tagger):
     words, out = ["=1+1", "+a", "-b", "@c", "d"], io.StringIO()
-    write_docs([(Text("", row={"=x": "=y"}), tagger.tag_words([words], "names")[0])], "csv", out)
+    write_docs([(Text("", row={"=x": "=y"}), tagger.tag_words([words], "names"))], "csv", out)
     rows = list(csv.DictReader(io.StringIO(out.getvalue())))
     assert [row["text"] for row in rows] == ["'=1+1", "'+a", "'-b", "'@c", "d"]
     assert rows[0]["'=x"] == "'=y"
+
+
+WRITERS = {
+    "a.txt": lambda frame, path: path.write_text("\n".join(frame["text"])),
+    "a.csv": lambda frame, path: frame.to_csv(path, index=False),
+    "a.jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "a.parquet": lambda frame, path: frame.to_parquet(path),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_file_is_read_in_constant_memory(tmp_path, name):
+    def peak(count):
+        texts = [f"{number}, then " + "word " * 100 for number in range(count)]
+        WRITERS[name](pd.DataFrame({"id": range(count), "text": texts}), tmp_path / name)
+        tracemalloc.start()
+        try:
+            assert sum(1 for _ in read_texts(tmp_path / name, ReadOptions())) == count
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(1)  # imports
+    assert peak(6000) < 1.5 * peak(600)
+
+
+def test_tagging_keeps_just_ahead_of_its_reader(backbone, catalog):
+    endless = (Text("Mark left.", line=number) for number in itertools.count())
+    source, _ = next(tag_stream(backbone, [catalog.named("names")], endless))
+    assert (source.line, next(endless).line) == (0, STREAM_TEXTS)
+
+
+def test_a_fault_deep_in_json_lines_has_its_line(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "a"}\n' * 30 + '{"text": a}\n')
+    with pytest.raises(PlugTaggerError, match=r"a\.jsonl, line 31: is not valid JSON"):
+        list(read_texts(tmp_path / "a.jsonl", ReadOptions()))

@@ -1,5 +1,6 @@
 """Every plugin's card, scores, size and training curve; downloads and uploads."""
 
+from collections import defaultdict
 from html import escape
 from typing import Any
 
@@ -74,9 +75,20 @@ class PluginsTab:
         table = pd.DataFrame(
             rows, columns=["name", "task", "labels", "size", "score", "measured_as"]
         )
-        problems += filter(None, map(self._site.refusal, found))
-        return markup.table(table, "plugins", _SHARES | {"size": markup.megabytes}) + "".join(
-            map(markup.notice, problems)
+        elsewhere = defaultdict(list)
+        for plugin in found:
+            if plugin.manifest.fingerprint != self._site.backbone.fingerprint:
+                elsewhere[plugin.manifest.backbone].append(plugin.name)
+            elif refusal := self._site.refusal(plugin):
+                problems.append(refusal)
+        hints = (
+            f"For another backbone: {', '.join(names)}. Start the app with --backbone {backbone}."
+            for backbone, names in elsewhere.items()
+        )
+        return (
+            markup.table(table, "plugins", _SHARES | {"size": markup.megabytes})
+            + "".join(map(markup.note, hints))
+            + "".join(map(markup.notice, problems))
         )
 
     def _details(self, task: str) -> Updates:

@@ -81,9 +81,7 @@ class TagTab:
     def _tag(self, text: str, pair: str, task: str) -> Updates:
         plugin, text, second = self._input.read(text, pair, task)
         began = time.perf_counter()
-        (doc,) = tag_requests(
-            self._site.backbone, [Request.of_text(plugin, text, second)], free=True
-        )
+        (doc,) = tag_requests(self._site.fast, [Request.of_text(plugin, text, second)], free=True)
         seconds = time.perf_counter() - began
         shown = (
             highlight.highlights(doc) + highlight.columns(doc)
@@ -117,9 +115,7 @@ class TagTab:
         if not (text or "").strip() or len(text) > MAX_ALIGNED_CHARACTERS:
             return markup.note(f"This view takes 1 to {MAX_ALIGNED_CHARACTERS:,} characters.")
         plugins = [p for p in self._site.plugins() if p.manifest.task_type != "pair"]
-        docs = tag_requests(
-            self._site.backbone, [Request.of_text(plugin, text) for plugin in plugins]
-        )
+        docs = tag_requests(self._site.fast, [Request.of_text(plugin, text) for plugin in plugins])
         return markup.note("Every plugin on the same text, in one mixed batch.") + _aligned(docs)
 
 

@@ -1,14 +1,13 @@
 """Tags an uploaded file of plain text, or a table's text column."""
 
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 import gradio as gr
 
 from analysis.findings import findings_table, found_in
 from analysis.switching.stream import SENTENCES
 from app.web import markup, widgets
+from app.web.files import Downloads
 from app.web.site import MAX_UPLOAD_BYTES, Site, check_file_words, uploaded
 from app.web.widgets import Updates
 from plugtagger import Doc, highlight
@@ -19,13 +18,13 @@ from plugtagger.texts import read_texts
 
 PAGE_SIZE = 15
 _EVERYTHING = "(everything)"
-_BUTTONS: dict[FileFormat, str] = {"csv": "CSV", "jsonl": "JSON Lines", "conll": "CoNLL"}
+_FORMATS: dict[FileFormat, str] = {"csv": "CSV", "jsonl": "JSON Lines", "conll": "CoNLL"}
 
 
 @dataclass(frozen=True)
 class Tagged:
     docs: list[Doc]
-    downloads: tempfile.TemporaryDirectory[str]  # removed when the visitor's result is
+    downloads: Downloads
 
 
 class TagFileTab:
@@ -47,11 +46,7 @@ class TagFileTab:
         with panel.body:
             self._tagged = gr.State()
             self._counts = widgets.html(name="findings")
-            with gr.Row():
-                self._downloads = {
-                    format_: gr.DownloadButton(f"Download {name}", size="md", elem_classes="fit")
-                    for format_, name in _BUTTONS.items()
-                }
+            self._downloads = widgets.html(name="file-downloads")
             with gr.Row():
                 self._label = gr.Dropdown(
                     label="Show documents with",
@@ -83,22 +78,18 @@ class TagFileTab:
             raise PlugTaggerError(f"{path.name} holds no text.")
         check_file_words(sum(len(item.text.split()) or 1 for item in texts), "tag")
         results = []
-        for result in tag_stream(self._site.backbone, plugin, texts):
+        for result in tag_stream(self._site.fast, [plugin], texts):
             results.append(result)
             report(len(results) / len(texts))
-        tagged, buttons = Tagged([doc for _, doc in results], tempfile.TemporaryDirectory()), {}
-        for format_, button in self._downloads.items():
-            buttons[button] = gr.update(visible=False)
+        tagged, links = Tagged([docs[0] for _, docs in results], Downloads()), []
+        for format_, caption in _FORMATS.items():
             if format_ != "conll" or not plugin.manifest.reads_texts:
-                out = Path(tagged.downloads.name, f"{path.stem[:80]}-{plugin.name}.{format_}")
-                with out.open(
-                    "w",
-                    encoding="utf-8-sig" if format_ == "csv" else "utf-8",
-                    errors="replace",
-                    newline="",
-                ) as stream:
+                name = f"{path.stem[:80]}-{plugin.name}.{format_}"
+                encoding = "utf-8-sig" if format_ == "csv" else "utf-8"
+                out = tagged.downloads.add(name)
+                with out.open("w", encoding=encoding, errors="replace", newline="") as stream:
                     write_docs(results, format_, stream)
-                buttons[button] = gr.update(value=str(out), visible=True)
+                links.append(tagged.downloads.link(f"Download {caption}", name))
         found = findings_table(tagged.docs)
         facts = {
             "documents": len(texts),
@@ -113,7 +104,7 @@ class TagFileTab:
             + markup.table(found, "findings"),
             self._label: gr.update(choices=[_EVERYTHING, *found["label"]], value=_EVERYTHING),
             self._page: 1,
-            **buttons,
+            self._downloads: "".join(links),
             **self._browse(tagged, _EVERYTHING, 1),
         }
 

@@ -25,9 +25,11 @@ from plugtagger.recipe import Recipe
 from plugtagger.training.data import TrainingData
 from plugtagger.training.label_words import Candidates, choose_label_map, find_candidates
 from plugtagger.training.state import curve_table
+from plugtagger.training.warm_start import relatives
 
 PREVIEW_EXAMPLES = 4
 SAMPLE_WORDS = 5000
+_BEST = "(best)"  # no task can have this name
 _READ_WORDS = """(_, ...rest) => [JSON.stringify(Object.fromEntries(
     [...document.querySelectorAll('#candidates input')]
     .filter(box => box.value !== box.defaultValue)
@@ -69,7 +71,12 @@ class TrainTab:
                 minutes = gr.Slider(
                     1, 120, 5, step=1, label="Minutes at most", min_width=240, buttons=[]
                 )
-                start = tasks.dropdown("train-start", "Start from", none="nothing (a cold start)")
+                start = tasks.dropdown(
+                    "train-start",
+                    "Start from",
+                    ("whatever measures best", _BEST),
+                    ("nothing (a cold start)", ""),
+                )
             with gr.Row():
                 self._train = gr.Button(
                     "Train",
@@ -128,7 +135,7 @@ class TrainTab:
             self._name: "-".join(re.findall(r"\w+", corpus.name.partition(".")[0]))[:64],
         }
         prepared = Prepared(
-            recipe, data, find_candidates(backbone, data, recipe, lambda done: None)
+            recipe, data, find_candidates(self._site.fast, data, recipe, lambda done: None)
         )
         yield {
             self._prepared: prepared,
@@ -161,13 +168,19 @@ class TrainTab:
         if prepared is None:
             raise PlugTaggerError("Upload a file first.")
         folder = self._site.catalog.free_folder((name or "").strip())
+        site, settings = self._site, prepared.recipe.training
+        kin = (
+            relatives(site.catalog, site.backbone, prepared.data, settings)
+            if start == _BEST
+            else []
+        )
+        warm = site.plugin(start) if start and start != _BEST else None
         recipe = prepared.recipe.changed(
             {
                 "selection": {"label_words": json.loads(words or "{}")},
-                "training": {"max_minutes": minutes, "warm_start": start or None},
+                "training": {"max_minutes": minutes, "warm_start": warm and warm.name},
             }
         )
-        warm = self._site.plugin(start) if start else None
         yield {self._status: markup.progress("Getting ready", 0), self._curve: None}
         job = TrainingJob(
             self._site.backbone,
@@ -175,6 +188,7 @@ class TrainTab:
             recipe,
             folder,
             warm_start=warm,
+            relatives=kin,
             candidates=prepared.candidates,
         )
         while not job.wait(1):

@@ -103,7 +103,9 @@ def test_a_warm_start_takes_the_other_plugins_vectors(make_trainer, catalog, cor
 
 def test_a_time_limit_fits_the_whole_schedule_into_it():
     settings = TrainingSettings(max_minutes=1, epochs=1000)
-    schedule = Schedule.of(settings, epoch_pieces=10**6, quick_dev_words=0, dev_words=1000)
+    schedule = Schedule.of(
+        settings, epoch_pieces=10**6, scarcity=0, quick_dev_words=0, dev_words=1000
+    )
     position = Position(recipe=Recipe(), data_digest="", label_words={}, stand_in=None, seconds=10)
     while position.done < 1:  # 100 words a second, so the final scoring needs 10 seconds
         position.seconds += 1
@@ -115,7 +117,8 @@ def test_a_time_limit_fits_the_whole_schedule_into_it():
 
 def test_holding_out_leaves_every_label_in_training(corpus):
     rare = [Sentence(("x",), (f"B-T{n}",)) for n in range(30)]
-    data = TrainingData.of(Recipe(), replace(corpus, sentences=(*corpus.sentences, *rare)))
+    recipe = Recipe().changed({"training": {"swap_spans": False}})
+    data = TrainingData.of(recipe, replace(corpus, sentences=(*corpus.sentences, *rare)))
     assert (len(data.train), len(data.dev)) == (171, 19)
     assert set(rare) <= set(data.train)
 

@@ -1,0 +1,95 @@
+"""Plug-Tagger against itself: more tasks, more plugins, more text, other batches."""
+
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from analysis.speed.measures import seconds, spread
+from plugtagger import Tagger, storage
+from plugtagger.hardware import resident_bytes
+from plugtagger.precision import for_tagging
+from plugtagger.tagging import tag_stream
+from plugtagger.texts import Text
+
+TASKS = ("ner", "chunk", "pos")
+
+
+def mixed_tasks(tagger: Tagger, texts: Sequence[str]) -> dict[str, float]:
+    """The throughput with a random task for each text, as a share of that with one task."""
+    chance, ratios = random.Random(0), []
+    for start in range(0, 700, 100):
+        part = texts[start : start + 100]
+        tasks = chance.choices(TASKS, k=len(part))
+        ratios.append(seconds(tagger.tag_many, part, "ner") / seconds(tagger.tag_many, part, tasks))
+    return spread(ratios)
+
+
+def many_plugins(texts: Sequence[str], count: int = 1000) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        tagger, names = Tagger.load(plugins=folder), [f"copy-{n}" for n in range(count)]
+        ner = tagger.plugin("ner")
+        for name in names:
+            Path(folder, name).mkdir()
+            for file in (storage.MANIFEST, storage.VECTORS):
+                shutil.copy(Path(ner.folder or "", file), Path(folder, name))
+
+        def latency(tasks: list[str]) -> float:
+            pairs = zip(texts[:60], random.Random(0).choices(tasks, k=60), strict=True)
+            return 1000 * median(seconds(tagger.tag, *pair) for pair in pairs)
+
+        before, memory = [latency(["ner"]) for _ in range(2)][-1], resident_bytes()
+        size = sum(tagger.plugin(name).size for name in names)
+        after = latency(names)
+        return {
+            "disk_bytes": size,
+            "growth_bytes": resident_bytes() - memory,
+            "latency_ms_with_one": before,
+            "latency_ms_with_all": after,
+        }
+
+
+def ten_times(tagger: Tagger, texts: Sequence[str]) -> dict[str, Any]:
+    """The time for ten times the text, and resident memory at each tenth of it as a stream."""
+    small, memory = list(texts[:100]), []
+    backbone = for_tagging(tagger.backbone)
+
+    def one_document(lines: list[str]) -> None:
+        tagger.tag("\n\n".join(lines), "ner")
+
+    def stream(lines: list[str]) -> None:
+        memory.clear()
+        for number, _ in enumerate(tag_stream(backbone, [tagger.plugin("ner")], map(Text, lines))):
+            if number % len(small) == 0:
+                memory.append(resident_bytes())
+
+    def ratio(call: Callable[[list[str]], None]) -> float:
+        base = median(seconds(call, small) for _ in range(3))
+        return seconds(call, small * 10) / base
+
+    return {"one_document": ratio(one_document), "stream": ratio(stream), "stream_bytes": memory}
+
+
+def batch_dependence(tagger: Tagger, texts: Sequence[str]) -> dict[str, float]:
+    """Each text alone, against all of them in batches of mixed tasks."""
+    tasks = random.Random(0).choices(TASKS, k=len(texts))
+    pairs = [
+        pair
+        for doc in tagger.tag_many(texts, tasks)
+        for pair in zip(doc.tokens, tagger.tag(doc.text, doc.task).tokens, strict=True)
+    ]
+    return {
+        "words": len(pairs),
+        "changed_labels": sum(a.label != b.label for a, b in pairs),
+        "largest_score_change": max(abs(a.score - b.score) for a, b in pairs),
+    }
+
+
+def help_seconds() -> dict[str, float]:
+    command = [sys.executable, "-m", "app.cli.main", "--help"]
+    return spread([seconds(subprocess.check_output, command) for _ in range(7)])
