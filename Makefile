@@ -1,4 +1,4 @@
-# Every target does its own set-up, in .venv. FLAGS goes to the app or to pytest.
+# Every target does its own set-up, in .venv. FLAGS goes to what the target runs.
 PYTHON ?= python3
 BIN := .venv/bin
 
@@ -17,7 +17,7 @@ lint: .venv/.dev-installed
 	$(BIN)/lint-imports
 
 wheel-check: .venv/.installed
-	bash .ci/check-wheel
+	bash .ci/check-install $(FLAGS)
 
 # The system's Chromium if there is one, or if root can install it; otherwise Playwright's own.
 browser: .venv/.dev-installed

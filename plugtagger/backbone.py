@@ -123,13 +123,14 @@ class Backbone:
 
     def embed(self, batch: Batch) -> Tensor:
         """(pieces, hidden), before the first norm."""
-        embedded = self.word_embeddings[batch.ids.flatten()[batch.filled]]
+        embedded = functional.embedding(batch.ids.flatten()[batch.filled], self.word_embeddings)
         for row, vectors in enumerate(batch.vectors):
             if vectors.inputs is not None:  # equation 2
                 own = (batch.positions[row] < len(vectors.inputs)) & (batch.segments[row] >= 0)
                 pieces = batch.slots.view_as(batch.ids)[row, own]
                 embedded[pieces] = vectors.inputs[batch.positions[row, own]].float()
-        return embedded + self.position_embeddings[batch.positions.flatten()[batch.filled]]
+        positions = batch.positions.flatten()[batch.filled]
+        return embedded + functional.embedding(positions, self.position_embeddings)
 
     def _prefix(self, batch: Batch) -> tuple[Sequence[Tensor], Sequence[Tensor]]:
         """Each layer's plugin keys and values: (rows, heads, prefix, head size)."""

@@ -1,5 +1,6 @@
 """Holds a plugin's predictions against a labelled corpus."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -45,6 +46,12 @@ class Evaluation:
     @property
     def headline(self) -> float:
         return getattr(self.scores, self.plugin.manifest.metric)
+
+    @property
+    def standard_error(self) -> float:
+        """Of the headline figure, taken as a share of the gold spans or labels."""
+        count = sum(label.support for label in self.scores.per_label.values())
+        return math.sqrt(self.headline * (1 - self.headline) / max(count, 1))
 
     @cached_property
     def reliability(self) -> pd.DataFrame:

@@ -14,16 +14,20 @@ from plugtagger.linear import Linear, smoothing
 
 INPUTS = {
     "embedded": np.float32,  # (pieces, hidden), before the first norm
-    "slots": np.int64,  # (rows, width): each place's piece
-    "filled": np.int64,  # (pieces,): each piece's place in the flattened rows
-    "reads": np.int64,  # (words,): places in the flattened rows
-    "read_pieces": np.int64,  # (words,)
+    "to_queries": np.int64,  # (rows, heads, width), among (pieces * 3 * heads) parts
+    "to_keys": np.int64,
+    "to_values": np.int64,
+    "to_pieces": np.int64,  # (pieces, heads), among (rows * heads * width) parts
+    "read": np.int64,  # (words,), among the pieces
     "mask": np.float32,  # (rows, 1, width, prefix + width)
     "owners": np.int64,  # (rows,): each row's plugin
 }
-"""Beside these, `keys_0`, `values_0` and so on for each layer: (plugins, heads, prefix, size)."""
+"""Beside these, `keys_0`, `values_0` and so on for each layer: (plugins, heads, prefix, size).
 
-_CONTRIB = ("SkipLayerNormalization", "MultiHeadAttention", "BiasGelu", "MatMulIntegerToFloat")
+A part is one head's share of a vector. Picking parts by index splits, pads and transposes at once.
+"""
+
+_CONTRIB = ("FusedMatMul", "BiasGelu", "MatMulIntegerToFloat")
 WEIGHT_LEVELS = 64
 """On each side of zero. With more, sums overflow on processors that have AVX2 but not VNNI."""
 SMOOTHING = 0.6
@@ -63,51 +67,48 @@ class Graph:
         return helper.make_model(graph, ir_version=10, opset_imports=versions).SerializeToString()
 
     def _layer(self, depth: int, layer: Any, states: str) -> str:
-        op, places = self._op, "filled"
-        projected, bias = self._product(states, layer.query_key_value)
-        thirds = self._outputs("Split", 3, projected, axis=1, num_outputs=3)
-        attended, *_ = self._outputs(
-            "MultiHeadAttention",
-            3,
-            *(op("Gather", third, "slots") for third in thirds),
-            bias,
-            "",
-            "mask",
-            op("Gather", f"keys_{depth}", "owners"),  # equation 4
-            op("Gather", f"values_{depth}", "owners"),
-            num_heads=self._backbone.heads,
-        )
+        op, back = self._op, "to_pieces"
+        attended = self._attention(depth, op("Add", *self._product(states, layer.query_key_value)))
         if layer is self._backbone.layers[-1]:
-            places, states = "reads", op("Gather", states, "read_pieces")
-        attended = op("Gather", op("Flatten", attended, axis=2), places)
-        states = self._added(
-            states, self._product(attended, layer.attention_output), layer.attention_norm
-        )
+            back, states = op("Gather", back, "read"), op("Gather", states, "read")
+        attended = op("Flatten", op("Gather", attended, back))
+        added = op("Add", op("Add", *self._product(attended, layer.attention_output)), states)
+        states = self._norm(added, layer.attention_norm)
         expanded = op("BiasGelu", *self._product(states, layer.expand))
-        return self._added(states, self._product(expanded, layer.contract), layer.output_norm)
+        added = op("Add", op("Add", *self._product(expanded, layer.contract)), states)
+        return self._norm(added, layer.output_norm)
+
+    def _attention(self, depth: int, projected: str) -> str:
+        """From parts to parts."""
+        op, size = self._op, self._backbone.hidden_size // self._backbone.heads
+        parts = op("Reshape", projected, torch.tensor([-1, size]))
+        keys, values = (  # equation 4
+            op(
+                "Concat",
+                op("Gather", f"{name}_{depth}", "owners"),
+                op("Gather", parts, f"to_{name}"),
+                axis=2,
+            )
+            for name in ("keys", "values")
+        )
+        queries = op("Gather", parts, "to_queries")
+        scores = op("FusedMatMul", queries, keys, transB=1, alpha=size**-0.5)
+        attended = op("MatMul", op("Softmax", op("Add", scores, "mask")), values)
+        return op("Reshape", attended, torch.tensor([-1, size]))
 
     def _product(self, inputs: str, layer: Linear) -> tuple[str, Tensor]:
-        """The product, and the bias that the next operation is to add."""
+        """The product, and the bias that is still to be added."""
         return self._op("MatMul", inputs, layer.weight.T), layer.bias
-
-    def _added(self, states: str, product: tuple[str, Tensor], norm: Norm) -> str:
-        inputs = product[0], states, norm.weight, norm.bias, product[1]
-        return self._op("SkipLayerNormalization", *inputs, epsilon=norm.epsilon)
 
     def _norm(self, states: str, norm: Norm) -> str:
         return self._op("LayerNormalization", states, norm.weight, norm.bias, epsilon=norm.epsilon)
 
     def _op(self, name: str, *inputs: str | Tensor, **attributes: Any) -> str:
-        return self._outputs(name, 1, *inputs, **attributes)[0]
-
-    def _outputs(
-        self, name: str, count: int, *inputs: str | Tensor, **attributes: Any
-    ) -> list[str]:
-        outputs = [f"{name}_{len(self._nodes)}_{number}" for number in range(count)]
+        output = f"{name}_{len(self._nodes)}"
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
         domain = "com.microsoft" if name in _CONTRIB else ""
-        self._nodes.append(helper.make_node(name, names, outputs, domain=domain, **attributes))
-        return outputs
+        self._nodes.append(helper.make_node(name, names, [output], domain=domain, **attributes))
+        return output
 
     def _constant(self, value: Tensor) -> str:
         name = f"constant_{len(self._constants)}"
@@ -116,7 +117,7 @@ class Graph:
 
 
 class Int8Graph(Graph):
-    """Multiplies in int8. Each row has its own range, so that it does not depend on the others."""
+    """Multiplies in int8. No range is taken over a batch, so no row depends on another."""
 
     def __init__(self, backbone: Backbone, samples: Mapping[Tensor, Tensor]) -> None:
         super().__init__(backbone)
@@ -127,20 +128,20 @@ class Int8Graph(Graph):
     def _product(self, inputs: str, layer: Linear) -> tuple[str, Tensor]:
         op, weight, bias = self._op, layer.weight, layer.bias
         across = torch.tensor([1])
+        if layer in self._after_norm:
+            centre, scale = smoothing(layer, self._samples[layer.weight])
+            scale = scale**SMOOTHING
+            inputs = op("Mul", op("Sub", inputs, centre), 1 / scale)
+            weight, bias = weight * scale, layer(centre)
         if layer in self._after_gelu:  # nothing is far below zero, so most levels go above it
-            zero, floor = GELU_ZERO, GELU_DEPTH * (255 - GELU_ZERO) / GELU_ZERO
-            top = op("ReduceMax", inputs, across)
+            zero, floor, sizes = GELU_ZERO, GELU_DEPTH * (255 - GELU_ZERO) / GELU_ZERO, inputs
         else:
-            if layer in self._after_norm:
-                centre, scale = smoothing(layer, self._samples[layer.weight])
-                scale = scale**SMOOTHING
-                inputs = op("Mul", op("Sub", inputs, centre), 1 / scale)
-                weight, bias = weight * scale, layer(centre)
-            zero, floor = 128, 1e-6
-            top = op("ReduceMax", op("Abs", inputs), across)
-        row_steps = op("Mul", op("Max", top, torch.tensor(floor)), torch.tensor(1 / (255 - zero)))
+            zero, floor, sizes = 128, 1e-6, op("Abs", inputs)
+        top = op("Max", op("ReduceMax", sizes, across), torch.tensor(floor))  # (rows, 1)
+        row_steps = op("Mul", top, torch.tensor(1 / (255 - zero)))
         flat, origin = op("Reshape", row_steps, -across), torch.tensor(zero, dtype=torch.uint8)
         rows = op("QuantizeLinear", inputs, flat, op("Expand", origin, op("Shape", flat)), axis=0)
         steps = weight.abs().amax(1).clamp(min=1e-12) / WEIGHT_LEVELS
         integers = (weight / steps[:, None]).round_().to(torch.int8).T
-        return op("MatMulIntegerToFloat", rows, integers, row_steps, steps, origin), bias
+        product = op("MatMulIntegerToFloat", rows, integers, torch.tensor(1.0), steps, origin)
+        return op("Mul", product, row_steps), bias

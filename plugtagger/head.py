@@ -91,8 +91,8 @@ class Head:
 
     def bare_logits(self, features: Tensor, ids: Tensor) -> Tensor:
         output = self.backbone.output
-        return functional.linear(features, output.weight[ids], output.bias[ids])
+        return functional.linear(features, output.weight.index_select(0, ids), output.bias[ids])
 
     def own_logits(self, features: Tensor, word_ids: Tensor) -> Tensor:
         output = self.backbone.output
-        return (features * output.weight[word_ids]).sum(1) + output.bias[word_ids]
+        return (features * output.weight.index_select(0, word_ids)).sum(1) + output.bias[word_ids]

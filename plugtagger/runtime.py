@@ -24,10 +24,9 @@ class GraphBackbone(Backbone):
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = torch.get_num_threads()
         options.enable_mem_pattern = False  # it would keep a plan for every shape
+        # The graph is laid out by hand, and the runtime's fused norm is slower than its plain one.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        import os
-
-        options.enable_profiling = bool(os.environ.get("PROF"))
         session = onnxruntime.InferenceSession(
             graph.serialized(), options, providers=["CPUExecutionProvider"]
         )
@@ -38,13 +37,17 @@ class GraphBackbone(Backbone):
         if trace is not None:
             return super().forward(batch, trace)
         plugins = list(dict.fromkeys(batch.vectors))
-        slots, reads = batch.slots.numpy(), batch.reads.numpy()
+        (rows, width), heads = batch.ids.shape, np.arange(self.heads)
+        slots = batch.slots.numpy()
+        to_queries = 3 * self.heads * slots.reshape(rows, 1, width) + heads[:, None]
+        row, column = np.divmod(batch.filled.numpy()[:, None], width)
         inputs = {
             "embedded": self.embed(batch).numpy(),
-            "slots": slots.reshape(batch.ids.shape),
-            "filled": batch.filled.numpy(),
-            "reads": reads,
-            "read_pieces": slots[reads],
+            "to_queries": to_queries,
+            "to_keys": to_queries + self.heads,
+            "to_values": to_queries + 2 * self.heads,
+            "to_pieces": (row * self.heads + heads) * width + column,
+            "read": slots[batch.reads.numpy()],
             "mask": batch.mask.numpy(),
             "owners": np.array([plugins.index(each) for each in batch.vectors], dtype=np.int64),
         }

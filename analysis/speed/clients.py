@@ -21,7 +21,7 @@ TURN_SECONDS = 5
 
 def client_speed(expected: Sequence[Doc], *, rounds: int) -> dict[str, Any]:
     """Sentences a second with 1 client and with 16, by turns. The clients share the cores."""
-    with _served() as address:
+    with served() as (address, _):
         call_for(address, expected, clients=16, seconds=2)
         turns = [
             {n: call_for(address, expected, clients=n, seconds=TURN_SECONDS) for n in (1, 16)}
@@ -59,15 +59,18 @@ async def _outcome(client: httpx2.AsyncClient, doc: Doc) -> str:
         (got,) = reply.raise_for_status().json()["data"]
     except httpx2.HTTPError:
         return "failed"
-    theirs = got["text"], got["task"], [token["label"] for token in got["tokens"]]
-    return "right" if theirs == (doc.text, doc.task, [t.label for t in doc.tokens]) else "wrong"
+    theirs = got["text"], got["task"], got.get("label"), [t["label"] for t in got["tokens"]]
+    ours = doc.text, doc.task, doc.label, [token.label for token in doc.tokens]
+    return "right" if theirs == ours else "wrong"
 
 
 @contextmanager
-def _served() -> Iterator[str]:
-    command = [sys.executable, "-m", "app.cli.main", "serve", "--host", "127.0.0.1"]
+def served(*flags: str) -> Iterator[tuple[str, int]]:
+    """The app in a process of its own: its address and process id."""
+    command = [sys.executable, "-m", "app.cli.main", "serve", "--host", "127.0.0.1", *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            yield re.findall(r"http\S+", server.stdout.readline() if server.stdout else "")[0]
+            line = server.stdout.readline() if server.stdout else ""
+            yield re.findall(r"http\S+", line)[0], server.pid
         finally:
             server.terminate()

@@ -18,7 +18,7 @@ _INPUTS = ["input_ids", "attention_mask", "token_type_ids"]
 
 
 class _Fusable(nn.Module):
-    """The peer, with its mask made in the form that the runtime's optimiser recognises."""
+    """The peer, with its attention written in the form that the runtime's optimiser recognises."""
 
     def __init__(self, model: Any) -> None:
         super().__init__()
@@ -27,16 +27,27 @@ class _Fusable(nn.Module):
     def forward(self, ids: Tensor, mask: Tensor, types: Tensor) -> Tensor:
         hidden = (1.0 - mask[:, None, None, :].float()) * -10_000.0
         states = self.model.bert.embeddings(ids, types)
-        return self.model.classifier(self.model.bert.encoder(states, hidden)[0])
+        for layer in self.model.bert.encoder.layer:
+            attended = self._attend(layer.attention.self, states, hidden)
+            states = layer.attention.output(attended, states)
+            states = layer.output(layer.intermediate(states), states)
+        return self.model.classifier(states)
+
+    def _attend(self, attention: Any, states: Tensor, hidden: Tensor) -> Tensor:
+        heads, size = attention.num_attention_heads, attention.attention_head_size
+        queries, keys, values = (
+            part(states).view(*states.shape[:2], heads, size).permute(0, 2, 1, 3)
+            for part in (attention.query, attention.key, attention.value)
+        )
+        weights = (queries @ keys.transpose(-1, -2) / size**0.5 + hidden).softmax(-1)
+        return (weights @ values).permute(0, 2, 1, 3).reshape(*states.shape[:2], heads * size)
 
 
 def export_peer(folder: Path) -> dict[str, Path]:
     """The model's file, by number format."""
     files = {name: folder / f"{name}.onnx" for name in ("float32", "int8")}
     with quiet_transformers(), warnings.catch_warnings(action="ignore"):
-        model = transformers.AutoModelForTokenClassification.from_pretrained(
-            PEER, attn_implementation="eager"
-        )
+        model = transformers.AutoModelForTokenClassification.from_pretrained(PEER)
         torch.onnx.export(
             _Fusable(model).eval(),
             tuple(torch.ones(3, 2, 9, dtype=torch.long)),

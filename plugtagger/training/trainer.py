@@ -209,13 +209,19 @@ class Trainer:
             self._save(state, self._plugin(state, Vectors(**state.best)))
 
     def _keep_best(self, state: State) -> float | None:
-        """Scores the current vectors. With no dev set, the latest count as the best."""
+        """Scores the current vectors. A later score gives way only to one that is clearly higher.
+
+        On a few held-out sentences, the highest score is mostly luck, and later vectors are better.
+        """
         position, plugin = state.position, self._plugin(state, state.vectors())
-        score = evaluate(self._fast, plugin, self._quick_dev).headline if self._dev else None
-        if score is None or position.best_score is None or score >= position.best_score:
-            position.best_score, position.best_step = score, position.step
-            state.best = plugin.vectors.tensors()
-        return score
+        result = evaluate(self._fast, plugin, self._quick_dev) if self._dev else None
+        highest = position.best_score or 0
+        if result is None or result.headline + result.standard_error >= highest:
+            position.best_step, state.best = position.step, plugin.vectors.tensors()
+        if result is None:
+            return None
+        position.best_score = max(highest, result.headline)
+        return result.headline
 
     def _finish(self, state: State) -> Plugin:
         """Settles best against last on the whole dev set, calibrates, and scores in float32."""
