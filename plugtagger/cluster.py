@@ -71,6 +71,8 @@ def connected(address: str | None, *, cores: int) -> Iterator[None]:
         ray.init(address or "local", logging_level="error", **{} if address else local)
     except (ConnectionError, ValueError) as error:
         raise PlugTaggerError(f"There is no Ray cluster at '{address}'.") from error
+    context = ray.data.DataContext.get_current()
+    context.enable_operator_progress_bars = context.print_on_execution_start = False
     try:
         yield
     finally:

@@ -69,7 +69,7 @@ class Manifest(Settings):
     temperature: float = Field(default=1.0, ge=0.01, le=100)
     recipe: Recipe = Recipe()
     scores: dict[str, Measured] = Field(default_factory=dict)
-    """By split: "dev" or "held-out", and "test"."""
+    """By split: the one chosen on ("dev" or "held-out"), then any that was only scored."""
     run: Run | None = None
 
     @property

@@ -58,6 +58,8 @@ class CorpusSource(Settings):
     """New names for the corpus's labels, such as "1" = "positive"."""
     held_out: float = Field(default=0.1, gt=0, lt=1)
     """With no dev split, the share of the training set to choose the checkpoint on."""
+    report_on_dev: bool = False
+    """For a corpus whose test labels are secret: dev is only scored, and never chosen on."""
 
 
 class SplittingChoice(Settings):

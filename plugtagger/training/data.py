@@ -36,6 +36,7 @@ class TrainingData:
     dev: Sequence[Example]  # empty if the corpus is too small to spare any
     dev_name: str
     test: Sequence[Example]
+    test_name: str
     splitting: Splitting
     template: str | None
     notes: tuple[str, ...]
@@ -46,7 +47,9 @@ class TrainingData:
     def of(
         cls, recipe: Recipe, train: Corpus, dev: Corpus | None = None, test: Corpus | None = None
     ) -> "TrainingData":
-        task_type = task_type_of(train)
+        task_type, on_dev = task_type_of(train), recipe.corpus.report_on_dev
+        if on_dev:
+            dev, test = None, dev
         for other in filter(None, (dev, test)):
             _check_alike(train, other)
         parts = [
@@ -69,6 +72,7 @@ class TrainingData:
             dev=parts[1],
             dev_name="dev" if dev else "held-out",
             test=parts[2],
+            test_name="dev" if on_dev else "test",
             splitting=_splitting(recipe, train),
             template=template,
             notes=tuple(f"{c.name}: {note}" for c in (train, dev, test) if c for note in c.notes),

@@ -234,14 +234,14 @@ class Trainer:
                 key=lambda p: evaluate(self._fast, p, self._dev, on_progress=report).headline,
             )
         if self._dev:
-            report = self._stage("Scoring on dev")
+            report = self._stage(f"Scoring on {data.dev_name}")
             dev = calibrated(
                 evaluate(self._reference, plugin, self._dev, free=True, on_progress=report)
             )
             plugin, scores[data.dev_name] = dev.plugin, dev.measured()
         if data.test:
-            report = self._stage("Scoring on test")
-            scores["test"] = evaluate(
+            report = self._stage(f"Scoring on {data.test_name}")
+            scores[data.test_name] = evaluate(
                 self._reference, plugin, data.test, on_progress=report
             ).measured()
         run = Run(

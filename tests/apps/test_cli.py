@@ -64,7 +64,8 @@ def test_several_tasks_in_one_pass(run):
         return run("tag", *flags, "Mark likes", "-f", format_).splitlines()
 
     assert tag("conll", "names", "shapes") == ["Mark\tB-PER\tUPPER", "likes\tO\tLOWER", ""]
-    assert tag("jsonl", "names", "mood") == tag("jsonl", "names") + tag("jsonl", "mood")
+    words, whole = map(json.loads, tag("jsonl", "names", "mood"))
+    assert (words["spans"][0]["text"], whole["task"], whole["tokens"]) == ("Mark", "mood", [])
     rows = csv.DictReader(tag("csv", "names", "mood"))
     assert [row["task"] for row in rows] == ["names", "names", "mood"]
 

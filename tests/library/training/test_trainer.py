@@ -115,6 +115,13 @@ def test_a_time_limit_fits_the_whole_schedule_into_it():
     assert 48 <= position.seconds <= 50
 
 
+def test_a_dev_set_that_is_reported_on_is_not_chosen_on(corpus):
+    dev = replace(corpus, sentences=corpus.sentences[:5])
+    data = TrainingData.of(Recipe().changed({"corpus": {"report_on_dev": True}}), corpus, dev)
+    assert (data.dev_name, len(data.dev)) == ("held-out", 16)
+    assert (data.test_name, data.test) == ("dev", list(dev.sentences))
+
+
 def test_holding_out_leaves_every_label_in_training(corpus):
     rare = [Sentence(("x",), (f"B-T{n}",)) for n in range(30)]
     recipe = Recipe().changed({"training": {"swap_spans": False}})
