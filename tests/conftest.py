@@ -7,6 +7,7 @@ from hypothesis import settings
 from plugtagger import Tagger
 from plugtagger.catalog import Catalog
 from plugtagger.corpus import Corpus, LabelledText
+from plugtagger.precision import for_tagging
 from plugtagger.pretrained import load_backbone
 from plugtagger.recipe import Recipe
 from plugtagger.settings import DEFAULT_BACKBONE
@@ -55,7 +56,7 @@ def corpus():
 def trained(make_trainer, corpus, tmp_path_factory):
     """A folder with a plugin of every sort, all on the tiny backbone."""
     folder = tmp_path_factory.mktemp("plugins")
-    shapes = Corpus("shapes", "conll", sentences=tuple(toys.shapes(corpus.sentences)))
+    shapes = Corpus("shapes", "conll", sentences=tuple(toys.shapes(toys.sentences(300))))
     moods = [(" ".join([word] * n), word) for word in ("good", "bad") for n in range(3, 9)] * 3
     texts = tuple(LabelledText(text, label) for text, label in moods)
     pairs = tuple(LabelledText("Mark", label, text) for text, label in moods)
@@ -89,4 +90,4 @@ def real_backbone():
 
 @pytest.fixture(scope="session")
 def real_tagger(real_backbone):
-    return Tagger(real_backbone, Catalog())
+    return Tagger(real_backbone, Catalog(), for_tagging(real_backbone))

@@ -3,12 +3,22 @@
 import pytest
 
 from analysis.label_words import explore
-from plugtagger import storage
+from plugtagger import Tagger, storage
 from plugtagger.card import model_card
 from plugtagger.catalog import Catalog
 from plugtagger.recipe import read_recipe
 
-FLOORS = {"ner": 0.900, "chunk": 0.955, "pos": 0.960}
+FLOORS = {
+    "ner": 0.900,
+    "chunk": 0.955,
+    "pos": 0.960,
+    "ner-social": 0.52,
+    "sentiment": 0.92,
+    "offensive": 0.77,
+    "pos-fr": 0.975,
+    "pos-kmr": 0.60,
+}
+FIRST_THREE = ["ner", "chunk", "pos"]
 
 
 @pytest.fixture(params=FLOORS)
@@ -17,9 +27,14 @@ def plugin(request):
 
 
 def test_size_and_recorded_scores(plugin):
-    dev, test = plugin.manifest.scores.values()
     assert plugin.size < 1_000_000
-    assert getattr(test, plugin.manifest.metric) >= FLOORS[plugin.name]
+    assert plugin.manifest.score >= FLOORS[plugin.name]
+
+
+@pytest.mark.parametrize("name", FIRST_THREE)
+def test_recorded_agreement(name):
+    plugin = Catalog().named(name)
+    dev, _ = plugin.manifest.scores.values()
     assert dev.agreement.all_words >= 0.98
     assert dev.agreement.labelled_words >= 0.95
     assert plugin.manifest.task_type == "words" or dev.agreement.outside_itself >= 0.95
@@ -38,15 +53,37 @@ def test_the_explorer_reproduces_the_label_words(plugin):
 @pytest.mark.real
 def test_three_tasks_in_one_batch(real_tagger):
     text = "United Nations official Ekeus heads for Baghdad."
-    docs = real_tagger.tag_many([text] * 3, list(FLOORS))
+    docs = real_tagger.tag_many([text] * 3, FIRST_THREE)
     assert [" ".join(token.label for token in doc.tokens) for doc in docs] == [
         "B-ORG I-ORG O B-PER O O B-LOC O",
         "B-NP I-NP I-NP I-NP B-VP B-PP B-NP O",
         "ADJ PROPN NOUN PROPN VERB ADP PROPN PUNCT",
     ]
     assert [d.tokens[0].label_word for d in docs] == [
-        real_tagger.tag(text, t).tokens[0].label_word for t in FLOORS
+        real_tagger.tag(text, t).tokens[0].label_word for t in FIRST_THREE
     ]
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(
+    ("task", "labels"),
+    [("sentiment", ["positive", "negative"]), ("offensive", ["offensive", "not-offensive"])],
+)
+def test_sentence_tasks_get_their_cards_examples_right(real_tagger, task, labels):
+    examples = real_tagger.plugin(task).manifest.recipe.about.examples
+    assert [doc.label for doc in real_tagger.tag_many(examples, task)] == labels
+
+
+@pytest.mark.real
+def test_a_lower_cased_place_in_social_media(real_tagger):
+    doc = real_tagger.tag("st-gervais ski resort is an amazing place for skiing", "ner-social")
+    assert [(span.text[:10], span.label) for span in doc.spans] == [("st-gervais", "location")]
+
+
+@pytest.mark.large
+def test_a_french_contraction_gets_both_tags():
+    doc = Tagger.load("FacebookAI/xlm-roberta-base").tag("Le chat du voisin dort.", "pos-fr")
+    assert [t.label for t in doc.tokens] == ["DET", "NOUN", "ADP+DET", "NOUN", "VERB", "PUNCT"]
 
 
 @pytest.mark.real

@@ -24,6 +24,7 @@ EXAMPLES = (
     "Mark my words.",
     "They can't book a table, but they can read a book.",
     "did angela merkel ever visit new zealand?",
+    "The plot is thin, but I could not stop smiling.",
 )
 MAX_ALIGNED_CHARACTERS = 2000
 MAX_JSON_CHARACTERS = 20_000
