@@ -9,7 +9,8 @@ from plugtagger.recipe import Recipe
 from plugtagger.settings import Kind, Precision, Settings, Template
 from plugtagger.splitting import Splitting
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 lacks three of the recipe's keys, and so reads as it is."""
 MAX_LABELS = 300
 
 TaskType = Literal["spans", "words", "text", "pair"]
@@ -56,7 +57,7 @@ class Run(Settings):
 
 
 class Manifest(Settings):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     backbone: str
     fingerprint: str
     kind: Kind

@@ -1,6 +1,7 @@
 """What every later release must keep. Add to these lists and fixtures; never take from them."""
 
 import inspect
+import shutil
 from operator import attrgetter
 from pathlib import Path
 
@@ -11,9 +12,13 @@ import typer
 import plugtagger
 from app.cli.main import cli
 from plugtagger import storage
-from plugtagger.training.state import load_state
+from plugtagger.settings import TrainingSettings
+from plugtagger.training.data import TrainingData
+from plugtagger.training.state import checkpoint_path, load_state
+from plugtagger.training.trainer import Trainer
 
 FIXTURES = Path(__file__).with_name("fixtures")
+FIXTURE_SETTINGS = {"epochs": 2, "prefix_length": 1, "precision": "float32"}
 READING = "--column --text-column --pair-column --encoding"
 FLAGS = {
     "serve": "--host --port --backbone --plugins --auth --trust-visitors --precision",
@@ -58,8 +63,10 @@ def test_arguments(name):
     assert list(actual)[: len(promised)] == promised
 
 
-def test_a_format_1_plugin_opens_whole():
-    plugin = storage.load_plugin(FIXTURES / "plugin-1")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_plugin_opens_whole(version):
+    plugin = storage.load_plugin(FIXTURES / f"plugin-{version}")
+    assert plugin.manifest.format == version
     assert plugin.manifest.labels == ("O", "B-LOC", "I-LOC", "B-PER", "I-PER")
     assert (plugin.prefix_length, plugin.parameter_count) == (1, 576)
     assert plugin.manifest.scores["held-out"].sentences == 16
@@ -67,8 +74,18 @@ def test_a_format_1_plugin_opens_whole():
     assert storage.load_curve(plugin)["dev_score"].count() >= 3
 
 
-def test_a_format_1_checkpoint_opens_whole():
-    state = load_state(FIXTURES / "checkpoint-1", torch.device("cpu"))
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_checkpoint_opens_whole(version):
+    state = load_state(FIXTURES / f"checkpoint-{version}", torch.device("cpu"))
     assert state.position.step > 0
     assert set(state.parameters) == set(state.best) == {"keys", "values", "offsets"}
     assert state.moments["keys"]["right"].shape == (2, 4, 16, 16)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_checkpoint_resumes_under_its_own_command(backbone, corpus, tmp_path, version):
+    shutil.copy(FIXTURES / f"checkpoint-{version}", checkpoint_path(tmp_path / "out"))
+    stored = load_state(FIXTURES / f"checkpoint-{version}", backbone.device).position.recipe
+    recipe = stored.model_copy(update={"training": TrainingSettings(**FIXTURE_SETTINGS)})
+    plugin = Trainer(backbone, TrainingData.of(recipe, corpus), recipe, tmp_path / "out").resume()
+    assert plugin.manifest.run.epochs == pytest.approx(FIXTURE_SETTINGS["epochs"], abs=0.3)

@@ -42,6 +42,8 @@ class TrainingData:
     notes: tuple[str, ...]
     originals: int
     """How many of `train`, from its start, are the corpus's own and not copies."""
+    swaps: int
+    """How many, at its end, are copies with swapped spans."""
 
     @classmethod
     def of(
@@ -64,11 +66,11 @@ class TrainingData:
                 "The template must hold {pair} for pairs of texts, and only then."
             )
         extra = copies(parts[0], recipe.training)
-        if task_type == "spans" and recipe.training.swap_spans:
-            extra += swapped(parts[0], recipe.training.seed)
+        swap = task_type == "spans" and recipe.training.swap_spans
+        swaps = swapped(parts[0], recipe.training.seed) if swap else []
         data = cls(
             task_type=task_type,
-            train=parts[0] + extra,
+            train=[*parts[0], *extra, *swaps],
             dev=parts[1],
             dev_name="dev" if dev else "held-out",
             test=parts[2],
@@ -77,6 +79,7 @@ class TrainingData:
             template=template,
             notes=tuple(f"{c.name}: {note}" for c in (train, dev, test) if c for note in c.notes),
             originals=len(parts[0]),
+            swaps=len(swaps),
         )
         if not 2 <= len(data.labels) <= MAX_LABELS:
             raise PlugTaggerError(
@@ -91,6 +94,9 @@ class TrainingData:
     def labels(self) -> list[str]:
         labels = {label for example in self.train for label in example.labels}
         return sort_labels(labels | {OUTSIDE} if self.task_type == "spans" else labels)
+
+    def without_swaps(self) -> "TrainingData":
+        return replace(self, train=self.train[: len(self.train) - self.swaps], swaps=0)
 
     def scarcity(self, hidden_size: int) -> float:
         """From 0, with labels in plenty, to 1, with so few that the offsets could memorise them.

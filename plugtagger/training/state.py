@@ -19,7 +19,7 @@ from plugtagger.recipe import Recipe
 from plugtagger.training.optimizer import Moments
 from plugtagger.vectors import Vectors
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
 
 
 class CurvePoint(BaseModel):
@@ -112,8 +112,11 @@ def load_state(path: Path, device: torch.device) -> State:
         for key, tensor in tensors.items():
             group, _, name = key.rpartition("/")
             groups[group][name] = tensor.to(device)
+        position = json.loads(metadata["position"])
+        if int(metadata["format"]) == 1:  # its runs had neither
+            position["recipe"]["training"] |= {"swap_spans": False, "dropout": 0}
         return State(
-            position=Position.model_validate(json.loads(metadata["position"])),
+            position=Position.model_validate(position),
             counts=storage.parse_table(metadata["counts"].encode(), storage.COUNT_TYPES),
             basis=tensors["basis"].to(device),
             losses=tensors["losses"],

@@ -23,6 +23,7 @@ from plugtagger.manifest import LabelWord, Manifest, Run
 from plugtagger.plugin import Plugin
 from plugtagger.precision import with_precision
 from plugtagger.recipe import Recipe
+from plugtagger.settings import TrainingSettings
 from plugtagger.training import start
 from plugtagger.training.calibration import calibrated
 from plugtagger.training.data import TrainingData, sample
@@ -76,7 +77,6 @@ class Trainer:
         self._precision = recipe.training.precision or fastest_precision(backbone.device)
         self._reference = backbone
         self._data, self._recipe, self._out, self._report = data, recipe, out, on_progress
-        self._examples = LabelledWindows.of(data.train, backbone.vocabulary, data.template)
         self._scarcity = data.scarcity(backbone.hidden_size)
         minutes, seed = recipe.training.max_minutes, recipe.training.seed
         self._dev = sample(data.dev, minutes * DEV_WORDS_PER_MINUTE, seed) if minutes else data.dev
@@ -87,6 +87,10 @@ class Trainer:
     @cached_property
     def _fast(self) -> Backbone:
         return with_precision(self._reference, self._precision)
+
+    @cached_property
+    def _examples(self) -> LabelledWindows:
+        return LabelledWindows.of(self._data.train, self._reference.vocabulary, self._data.template)
 
     def run(
         self,
@@ -113,8 +117,7 @@ class Trainer:
             raise PlugTaggerError(f"There is no unfinished run in {self._out} to resume.")
         state = load_state(path, self._reference.device)
         theirs = state.position.recipe
-        if not self._recipe.training.warm_start:  # the run may have chosen one itself
-            self._start_from(theirs.training.warm_start)
+        self._take_up(theirs.training)
         if state.position.data_digest != self._data.digest or (
             (theirs.backbone, theirs.training) != (self._recipe.backbone, self._recipe.training)
         ):
@@ -125,16 +128,21 @@ class Trainer:
         self._started -= state.position.seconds
         return self._train(state)
 
+    def _take_up(self, theirs: TrainingSettings) -> None:
+        """Settings that a run chose itself, or that its format fixed, need not be repeated."""
+        given = self._recipe.training.model_dump(exclude_defaults=True)
+        taken = theirs.model_dump(include={"warm_start", "swap_spans", "dropout"} - set(given))
+        self._recipe = self._recipe.changed({"training": taken})
+        if not self._recipe.training.swap_spans:
+            self._data = self._data.without_swaps()
+
     def _best_start(self, label_map: LabelMap, relatives: Sequence[Plugin]) -> Plugin | None:
         self._report(Progress("Trying warm starts", 0))
         examples = sample(self._data.train, SAMPLE_WORDS, self._recipe.training.seed)
         windows = LabelledWindows.of(examples, self._fast.vocabulary, self._data.template)
         best = best_start(Head(self._fast, label_map, None), windows, relatives)
-        self._start_from(best.name if best else None)
+        self._recipe = self._recipe.changed({"training": {"warm_start": best and best.name}})
         return best
-
-    def _start_from(self, name: str | None) -> None:
-        self._recipe = self._recipe.changed({"training": {"warm_start": name}})
 
     def _first_state(
         self, candidates: Candidates, label_map: LabelMap, warm_start: Plugin | None
