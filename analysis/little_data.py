@@ -16,8 +16,7 @@ from plugtagger import Tagger
 from plugtagger.corpus import ReadOptions, Sentence, read_corpus
 from plugtagger.evaluation import evaluate
 from plugtagger.labels import extents
-from plugtagger.linear import fastest_precision
-from plugtagger.precision import for_tagging, with_precision
+from plugtagger.precision import for_tagging, training_precision, with_precision
 
 DEV_SENTENCES = 300
 """The linear classifier's settings are chosen on these. The plugin sees none of them."""
@@ -51,7 +50,7 @@ def main(
     )
     tagger = Tagger.load(precision="float32")
     fast = for_tagging(tagger.backbone)
-    encoder = with_precision(tagger.backbone, fastest_precision(tagger.backbone.device))
+    encoder = with_precision(tagger.backbone, training_precision(tagger.backbone.device))
     held = (random.Random(0).sample(dev, DEV_SENTENCES), test) if baseline else ()
     encoded = [Encoded.of(encoder, part) for part in held]
     samples = [

@@ -19,19 +19,21 @@ def pack(plugin: Plugin) -> bytes:
     return buffer.getvalue()
 
 
-def unpack(path: Path, folder: Path) -> Plugin:
+def unpack(path: Path, folder: Path, limit: int) -> Plugin:
     """Installs an archive's plugin. Only a plugin's own file names are written, and only here."""
     try:
         with zipfile.ZipFile(path) as archive, atomic.replacing_folder(folder) as draft:
+            if sum(member.file_size for member in archive.infolist()) > limit:
+                raise PlugTaggerError(
+                    f"{path.name} holds more than {limit / 1e6:g} MB once unpacked. If it is a "
+                    "plugin, unpack it into the plugin folder yourself."
+                )
             for member in archive.infolist():
                 name = PurePosixPath(member.filename).name
                 if name not in storage.FILES:
                     continue
-                if member.file_size > storage.MAX_FILE_BYTES or (draft / name).exists():
-                    raise PlugTaggerError(
-                        f"{path.name} must hold one plugin, with no file over "
-                        f"{storage.MAX_FILE_BYTES / 1e6:g} MB once unpacked."
-                    )
+                if (draft / name).exists():
+                    raise PlugTaggerError(f"{path.name} holds several plugins. Add one at a time.")
                 (draft / name).write_bytes(archive.read(member))
             storage.load_plugin(draft, folder.name)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:

@@ -9,19 +9,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from plugtagger.settings import Precision
-
-
-def fastest_precision(device: torch.device) -> Precision:
-    """The quickest format to train in that the device has instructions for."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-        return "bfloat16" if native else "float32"
-    supports = torch.cpu.get_capabilities()
-    if supports.get("avx512_bf16") or supports.get("amx_bf16"):
-        return "bfloat16"
-    return "int8" if supports.get("avx2") else "float32"
-
 
 class Projection(Protocol):
     """A frozen linear layer. Whatever format it multiplies in, it takes and gives float32."""

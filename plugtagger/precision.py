@@ -11,7 +11,7 @@ from plugtagger.errors import PlugTaggerError
 from plugtagger.graph import Int8Graph
 from plugtagger.linear import Int8Linear, Linear
 from plugtagger.runtime import GraphBackbone
-from plugtagger.settings import TaggingPrecision
+from plugtagger.settings import Precision, TaggingPrecision
 from plugtagger.vectors import BARE
 
 # Ordinary text of several kinds, on which the size of each channel is measured.
@@ -25,6 +25,17 @@ _SAMPLE = (
     "Great food , friendly staff and very reasonable prices !",
     "She opened the old wooden door slowly and listened for a while .",
 )
+
+
+def training_precision(device: torch.device) -> Precision:
+    """The quickest format to train in that the device has instructions for."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return "bfloat16" if native else "float32"
+    supports = torch.cpu.get_capabilities()
+    if supports.get("avx512_bf16") or supports.get("amx_bf16"):
+        return "bfloat16"
+    return "int8" if supports.get("avx2") else "float32"
 
 
 def tagging_precision(device: torch.device) -> TaggingPrecision:

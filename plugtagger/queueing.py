@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from plugtagger.backbone import Backbone
 from plugtagger.document import Doc
 from plugtagger.errors import PlugTaggerError
+from plugtagger.plugin import Plugin
 from plugtagger.tagging import Request, tag_requests
 
 SHARED_CHARACTERS = 4000
@@ -22,10 +23,11 @@ class SharedBatches:
         self._waiting: deque[tuple[Request, Future[Doc]]] = deque()
         self._short, self._long = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
-    def tag(self, request: Request) -> Doc:
+    def tag(self, plugin: Plugin, text: str, pair: str | None = None) -> Doc:
         if not self._places.acquire(blocking=False):
             raise PlugTaggerError(f"{self._limit} requests are waiting, the limit. Try again soon.")
         try:
+            request = Request.of_text(plugin, text, pair)
             if _size(request) > SHARED_CHARACTERS:
                 return self._long.submit(tag_requests, self._backbone, [request]).result()[0]
             reply: Future[Doc] = Future()

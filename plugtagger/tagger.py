@@ -125,8 +125,8 @@ class Tagger:
         from plugtagger.training.warm_start import relatives
 
         folder, options = Path(out), ReadOptions(str(column) if column else None)
-        if storage.is_plugin(folder):
-            raise PlugTaggerError(f"{folder} holds a plugin already. Choose another folder.")
+        if storage.is_plugin(folder) or (folder / storage.RECIPE).exists():
+            raise PlugTaggerError(f"{folder} holds a plugin or a recipe. Choose a new folder.")
         examples = read_corpus(corpus, options)
         held = None if dev is None else read_corpus(dev, options, split="dev")
         warm = None if isinstance(warm_start, bool) else self.plugin(warm_start)

@@ -30,7 +30,9 @@ class Request:
         manifest = plugin.manifest
         if (pair is not None) != (manifest.task_type == "pair"):
             need = "needs a second text" if pair is None else "reads one text, not a pair"
-            raise PlugTaggerError(f"The task '{plugin.name}' {need} (pair=…, or --pair).")
+            raise PlugTaggerError(
+                f"The task '{plugin.name}' {need} (pair=…, --pair or --pair-column)."
+            )
         sentences = [] if manifest.reads_texts else split_text(text, manifest.splitting)
         return cls(plugin, text, sentences, pair)
 

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from io import TextIOWrapper
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 from plugtagger.corpus import ReadOptions, choice, files, hub, records, sheets
@@ -48,13 +48,15 @@ def _filled(lines: Iterable[str]) -> Iterator[Text]:
 
 
 def _lines(path: Path | None, encoding: str) -> Iterator[str]:
+    count = 0
     with (
         files.reading(),
-        files.decoding(encoding) as codec,
+        files.decoding(encoding, lambda: count) as codec,
         files.open_bytes(path) if path else nullcontext(sys.stdin.buffer) as stream,
     ):
         for line in TextIOWrapper(stream, codec):
             files.check_text(line, encoding)
+            count += 1
             yield line.removesuffix("\n")
 
 
@@ -74,8 +76,7 @@ def _table(path: Path, options: ReadOptions, limit: int | None) -> tuple[Sheet, 
 
 def _is_json_lines(lines: Iterable[str]) -> bool:
     """As against an array, or objects that run over several lines."""
-    top = [line.strip() for line in islice(filter(str.strip, lines), 20)]
-    return all(line[0] == "{" and line[-1] == "}" for line in top)
+    return all(line[0] == "{" and line[-1] == "}" for line in filter(None, map(str.strip, lines)))
 
 
 def _whole(path: Path, options: ReadOptions, limit: int) -> Sheet:
@@ -97,8 +98,11 @@ def _cells(sheet: Sheet, rows: Iterable[Row], options: ReadOptions, pairs: bool)
         sheet = sheet.without_header()
     text = choice.text_column(sheet.names, options.text_column)
     pair = choice.pair_column(sheet.names, options.pair_column) if pairs else None
-    kept = [index for index, name in enumerate(sheet.names) if name and index not in (text, pair)]
+    kept: dict[str, int] = {}  # a column with no name of its own goes by its number
+    for index, name in enumerate(sheet.names):
+        if index not in (text, pair):
+            kept[name if name and name not in kept else f"column {index + 1}"] = index
     for line, cells in chain(sheet.rows, rows):
         if any(cells):
-            row = {sheet.names[index]: cells[index] for index in kept}
+            row = {name: cells[index] for name, index in kept.items()}
             yield Text(cells[text], None if pair is None else cells[pair], row, line)

@@ -36,7 +36,7 @@ def main(
         "ten_times": lambda: scaling.ten_times(tagger(), texts),
         "batch_dependence": lambda: {
             name: scaling.batch_dependence(tagger(precision=name), texts[:count])
-            for name, count in (("int8", 500), ("float32", 150))
+            for name, count in (("int8", 500), ("float32", 150), ("bfloat16", 25), ("float16", 25))
         },
         "clients": lambda: clients.client_speed(tagger().tag_many(texts[:300], tasks), rounds=3),
         "training": lambda: training.training_speed(tagger().backbone, labelled, rounds=rounds),

@@ -20,7 +20,7 @@ from analysis.speed.export import export_peer
 from analysis.speed.measures import MemoryWatch, raw, spread
 from plugtagger.corpus import Sentence, count_words
 from plugtagger.labels import Extent, to_bio
-from plugtagger.linear import fastest_precision
+from plugtagger.precision import training_precision
 from plugtagger.scoring import score
 
 TUNING_SENTENCES = 128
@@ -78,7 +78,7 @@ def f1(sentences: Sequence[Sentence], found: Sequence[Sequence[Entity]]) -> floa
 
 def _entrants(folder: Path) -> dict[str, Callable[[], Contender]]:
     """bfloat16 enters only where the processor has it; elsewhere it is emulated, slowly."""
-    formats = dict.fromkeys(("int8", fastest_precision(torch.device("cpu")), "float32"))
+    formats = dict.fromkeys(("int8", training_precision(torch.device("cpu")), "float32"))
     return {
         **{f"plug-tagger {name}": partial(Ours, name) for name in formats},
         "pipeline": Pipeline,

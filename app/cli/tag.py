@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from app.cli import options
-from app.cli.terminal import print_table, with_progress
+from app.cli.terminal import print_table, results_stream, with_progress
 from plugtagger.errors import PlugTaggerError
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def tag(
         ):
             write_docs(tagged, format_, file)
     else:
-        write_docs(tagged, format_, sys.stdout)
+        write_docs(tagged, format_, results_stream())
 
 
 def _print_docs(docs: Iterable["Doc"], *, named: bool) -> None:

@@ -40,7 +40,9 @@ def tag_files(
     from plugtagger.corpus import ReadOptions
     from plugtagger.texts import read_texts
 
-    chosen = list(map(Catalog(plugins).find, tasks))
+    chosen = list(map(Catalog(plugins).find, dict.fromkeys(tasks)))
+    if len({plugin.manifest.fingerprint for plugin in chosen}) > 1:
+        raise PlugTaggerError("These tasks are for different backbones. Give each its own run.")
     how = ReadOptions(text_column=text_column, pair_column=pair_column, encoding=encoding)
     for path in files:  # so that a bad file is refused before a cluster starts
         next(read_texts(path, how), None)

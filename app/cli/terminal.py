@@ -1,11 +1,12 @@
 """Results on standard output; progress and warnings on standard error."""
 
+import io
 import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 from rich import box
 from rich.console import Console
@@ -21,6 +22,16 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 def printable(text: str) -> str:
     """Spells out the control characters with which a text could steer the terminal."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def results_stream() -> TextIO:
+    """Standard output. A file or a pipe gets the text exactly, and a terminal gets it printable."""
+    return _Printable() if sys.stdout.isatty() else sys.stdout
+
+
+class _Printable(io.StringIO):
+    def write(self, text: str) -> int:
+        return sys.stdout.write(printable(text))
 
 
 def warn(message: str) -> None:

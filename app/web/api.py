@@ -7,7 +7,6 @@ import gradio as gr
 from app.web.site import MAX_QUEUED, Site, check_typed
 from plugtagger.errors import PlugTaggerError
 from plugtagger.queueing import SharedBatches
-from plugtagger.tagging import Request
 
 
 def add_api(site: Site) -> None:
@@ -23,7 +22,7 @@ def add_api(site: Site) -> None:
                 raise PlugTaggerError('Send strings, as in {"data": ["Some text.", "ner", null]}.')
             check_typed(text, pair)
             text = text.encode(errors="replace").decode()  # half an emoji cannot be sent back
-            return batches.tag(Request.of_text(site.plugin(task), text, pair)).to_dict()
+            return batches.tag(site.plugin(task), text, pair).to_dict()
         except PlugTaggerError as error:
             raise gr.Error(
                 str(error).encode(errors="replace").decode(), print_exception=False

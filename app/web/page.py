@@ -5,10 +5,11 @@ from html import escape
 from pathlib import Path
 
 import gradio as gr
+from starlette.middleware import Middleware
 
-from app.web import widgets
+from app.web import downloads, widgets
 from app.web.api import add_api
-from app.web.files import server_options
+from app.web.guard import guarded
 from app.web.site import MAX_QUEUED, MAX_UPLOAD_BYTES, Site
 from app.web.tabs.evaluate import EvaluateTab
 from app.web.tabs.inside import InsideTab
@@ -79,7 +80,7 @@ def launch(
             theme=theme,
             css=highlight.stylesheet() + Path(__file__).with_name("page.css").read_text("utf-8"),
             max_threads=MAX_QUEUED + 40,  # waiting API calls leave threads for the page
-            app_kwargs=server_options(),
+            app_kwargs={"routes": [downloads.ROUTE], "middleware": [Middleware(guarded)]},
             max_file_size=MAX_UPLOAD_BYTES,
             enable_monitoring=False,
             run_history=False,

@@ -3,7 +3,7 @@
 import codecs
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
@@ -39,7 +39,7 @@ def check_size(size: int, limit: int) -> None:
 
 def decode(content: bytes, encoding: str = "utf-8") -> str:
     """The text without its byte-order mark; line ends stay as they are."""
-    with decoding(encoding, content) as codec:
+    with decoding(encoding) as codec:
         text = content.decode(codec)
     check_text(text, encoding)
     return text
@@ -64,12 +64,13 @@ def reading() -> Iterator[None]:
 
 
 @contextmanager
-def decoding(encoding: str, content: bytes = b"") -> Iterator[str]:
-    """Gives the codec's name. With the whole `content`, a fault's line can be told."""
+def decoding(encoding: str, lines_before: Callable[[], int] = int) -> Iterator[str]:
+    """Gives the codec's name. A stream tells how many lines came before the faulty stretch."""
     try:
         yield "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     except LookupError as error:
         raise LineError(f"'{encoding}' is not a known encoding. {_ADVICE}") from error
     except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1 if content else None
+        good = getattr(error, "object", b"")[: getattr(error, "start", 0)]
+        line = lines_before() + good.count(b"\n") + 1
         raise LineError(f"is not {encoding} text. {_ADVICE}", line) from error

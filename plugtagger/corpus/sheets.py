@@ -172,5 +172,5 @@ def _body(rows: Iterable[Row], names: list[str]) -> Iterator[Row]:
                 "Put quotes around a cell that holds the separator.",
                 line,
             )
-        if cells != names:  # files joined end to end repeat their header
+        if cells != names or len(names) == 1:  # files joined end to end repeat their header
             yield Row(line, (cells + [""] * len(names))[: len(names)])

@@ -86,7 +86,8 @@ class TrainingData:
                 f"{train.name} has {len(data.labels)} different "
                 f"label{'s' * (len(data.labels) > 1)} "
                 f"({', '.join(data.labels[:5])}{', …' * (len(data.labels) > 5)}), and a plugin "
-                f"takes 2 to {MAX_LABELS}. Check that the right column is read (--column)."
+                f"takes 2 to {MAX_LABELS}. Check that the right column is read (--column), or "
+                "share the labels out among several tasks."
             )
         return data
 

@@ -18,10 +18,9 @@ from plugtagger.errors import PlugTaggerError
 from plugtagger.evaluation import evaluate
 from plugtagger.hardware import describe_hardware, resident_bytes
 from plugtagger.head import Head, LabelMap
-from plugtagger.linear import fastest_precision
 from plugtagger.manifest import LabelWord, Manifest, Run
 from plugtagger.plugin import Plugin
-from plugtagger.precision import with_precision
+from plugtagger.precision import training_precision, with_precision
 from plugtagger.recipe import Recipe
 from plugtagger.settings import TrainingSettings
 from plugtagger.training import start
@@ -74,7 +73,7 @@ class Trainer:
     ) -> None:
         storage.check_replaceable(out)
         self._started = time.monotonic()
-        self._precision = recipe.training.precision or fastest_precision(backbone.device)
+        self._precision = recipe.training.precision or training_precision(backbone.device)
         self._reference = backbone
         self._data, self._recipe, self._out, self._report = data, recipe, out, on_progress
         self._scarcity = data.scarcity(backbone.hidden_size)

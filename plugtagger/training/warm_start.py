@@ -34,10 +34,12 @@ def relatives(
     if settings.prefix_length or count_words(data.train) > MAX_WORDS:
         return []
     wanted = (backbone.fingerprint, settings.kind, data.task_type)
+    room = start.prefix_length(backbone, settings, len(data.labels))  # so as to stay under 1 MB
     return [
         plugin
         for plugin in catalog.shipped()
         if (plugin.manifest.fingerprint, plugin.manifest.kind, plugin.manifest.task_type) == wanted
+        and plugin.prefix_length <= room
     ]
 
 

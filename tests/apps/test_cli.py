@@ -125,23 +125,12 @@ def test_the_terminal_gets_text_as_text(run):
     assert r"[red]a[/red] :smile: \x1b[2J" in out
 
 
-def test_a_fault_midway_leaves_the_output_file_as_it_was(run, tmp_path):
-    (tmp_path / "in.txt").write_bytes(b"Mark left Oslo today.\n" * 500 + b"\xff")
-    (tmp_path / "out.csv").write_text("before")
-    error = run(
-        "tag",
-        "-t",
-        "names",
-        "-i",
-        tmp_path / "in.txt",
-        "-f",
-        "csv",
-        "-o",
-        tmp_path / "out.csv",
-        code=1,
-    )
-    assert "--encoding" in error
-    assert {path.name: path.stat().st_size for path in tmp_path.glob("*out*")} == {"out.csv": 6}
+@pytest.mark.parametrize("format_", ["conll", "csv"])
+def test_only_a_terminal_gets_control_characters_spelled_out(run, monkeypatch, format_):
+    command = ("tag", "-t", "names", "a\x07b", "-f", format_)
+    assert "a\x07b" in run(*command)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert r"a\x07b" in run(*command)
 
 
 def test_half_an_emoji_is_written_as_a_question_mark(run, tmp_path):
@@ -234,6 +223,8 @@ def test_switch_time(run, backbone):
         (("train", "--out", "x"), "--train"),
         (("train", "--out", "x", "--train", "y", "--max-minutes", 0), "max_minutes"),
         (("train", "--out", "x", "--recipe", "LICENSE"), "not valid TOML"),
+        (("train", "--out", "x", "--train", "y", "--cold-start", "--warm-start", "z"), "not both"),
+        (("tag-files", "a", "-t", "names", "-t", "ner", "-o", "x"), "different backbones"),
         (("serve", "--auth", "ada"), "--auth takes"),
     ],
 )

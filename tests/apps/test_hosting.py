@@ -1,14 +1,18 @@
+import base64
+import gzip
 import re
 from dataclasses import replace
 from pathlib import Path
 
 import httpx2
+import pandas as pd
 import pytest
 
 from app.cli.main import main
-from app.web.files import Downloads
+from app.web import markup
+from app.web.downloads import Downloads
 from app.web.page import build_page, is_loopback
-from app.web.site import MAX_FILE_WORDS, MAX_QUEUED, MAX_UPLOAD_BYTES, check_file_words
+from app.web.site import MAX_FILE_WORDS, MAX_QUEUED, MAX_UPLOAD_BYTES
 from plugtagger import PlugTaggerError
 
 
@@ -22,9 +26,41 @@ def test_a_task_is_a_name_and_never_a_path(site):
         site.plugin(str(site.catalog.folder / "names"))
 
 
-def test_a_file_past_the_limit_is_sent_to_the_command_line():
-    with pytest.raises(PlugTaggerError, match=r"300,000.*plugtagger tag"):
-        check_file_words(MAX_FILE_WORDS + 1, "tag")
+@pytest.mark.browser
+@pytest.mark.parametrize(
+    ("tabs", "form", "notice"),
+    [
+        (("Files", "Tag a file"), "file", "tagged-file"),
+        (("Files", "Evaluate"), "evaluate", "evaluation"),
+    ],
+)
+def test_a_file_past_a_limit_is_refused(visitor, tmp_path, tabs, form, notice):
+    (tmp_path / "long.conll").write_text(("Mark B-PER\n" * 100 + "\n") * (MAX_FILE_WORDS // 99))
+    (tmp_path / "packed.conll.gz").write_bytes(gzip.compress(b"a" * (MAX_UPLOAD_BYTES + 1)))
+    for name, message in (("long.conll", "takes 300,000"), ("packed.conll.gz", "20 MB once")):
+        visitor.page.reload()
+        visitor.open(*tabs)
+        visitor.upload(f"{form}-upload", tmp_path / name)
+        visitor.choose(f"{form}-task", "names")
+        visitor.page.click(f"#{form}-run")
+        visitor.sees(f"#{notice}-notice").to_contain_text(message)
+
+
+@pytest.mark.browser
+def test_other_limits_of_the_page(visitor, tmp_path):
+    visitor.tag("Mark left. " * 200, "names")
+    visitor.press("All tasks at once")
+    visitor.sees("#aligned").to_contain_text("1 to 2,000 characters")
+    (tmp_path / "packed.conll.gz").write_bytes(gzip.compress(b"a" * (MAX_UPLOAD_BYTES + 1)))
+    visitor.open("Train")
+    visitor.upload("train-file", tmp_path / "packed.conll.gz")
+    visitor.sees("#corpus-notice").to_contain_text("20 MB once")
+
+
+def test_the_pages_csv_links_hold_no_formulas():
+    link = markup.csv_link(pd.DataFrame({"=a": ["@b"]}), "table")
+    content = base64.b64decode(re.findall('base64,([^"]+)', link)[0]).decode("utf-8-sig")
+    assert content.split() == ["'=a", "'@b"]
 
 
 def test_the_server_gives_nothing_away(address):
@@ -69,13 +105,13 @@ def test_a_download_lasts_as_long_as_the_visitors_result(address):
     [("127.0.0.1", [], True), ("0.0.0.0", [], False), ("0.0.0.0", ["--trust-visitors"], True)],
 )
 def test_the_address_decides_on_trust(backbone, monkeypatch, host, flags, trusted):
-    def stop_before_listening(site, **_):
-        raise SystemExit(site.trusted)
+    def stop_before_listening(site, *, auth, **_):
+        raise SystemExit((site.trusted, auth))
 
     monkeypatch.setattr("app.web.page.launch", stop_before_listening)
     with pytest.raises(SystemExit) as stopped:
-        main(["serve", "--host", host, "--backbone", backbone.name, *flags])
-    assert stopped.value.code is trusted
+        main(["serve", "--host", host, "--backbone", backbone.name, "--auth", "a:b:c", *flags])
+    assert stopped.value.code == (trusted, ("a", "b:c"))
 
 
 def test_a_public_server_refuses_what_the_page_hides(serve, site):

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from plugtagger import PlugTaggerError, queueing
-from plugtagger.tagging import Request, tag_requests
+from plugtagger.tagging import tag_requests
 
 
 def test_waiting_requests_share_a_turn_and_the_next_is_refused(backbone, catalog, monkeypatch):
@@ -22,16 +22,16 @@ def test_waiting_requests_share_a_turn_and_the_next_is_refused(backbone, catalog
         queueing.SharedBatches(backbone, limit=4),
         ("merged", "names", "shapes", "mood"),
     )
-    requests = [Request.of_text(catalog.named(task), f"Mark {task}") for task in tasks]
+    requests = [(catalog.named(task), f"Mark {task}") for task in tasks]
     with ThreadPoolExecutor(4) as pool:
         try:
-            first = pool.submit(batches.tag, requests[0])
+            first = pool.submit(batches.tag, *requests[0])
             started.wait()
-            rest = pool.map(batches.tag, requests[1:])
+            rest = pool.map(lambda request: batches.tag(*request), requests[1:])
             while len(batches._waiting) < 3:
                 time.sleep(0.01)
             with pytest.raises(PlugTaggerError, match="4 requests are waiting"):
-                batches.tag(requests[0])
+                batches.tag(*requests[0])
         finally:
             go.set()
     assert [doc.text for doc in (first.result(), *rest)] == [f"Mark {task}" for task in tasks]
@@ -41,9 +41,9 @@ def test_waiting_requests_share_a_turn_and_the_next_is_refused(backbone, catalog
 def test_a_fault_reaches_the_caller_and_frees_its_place(backbone, catalog, monkeypatch):
     batches, request = (
         queueing.SharedBatches(backbone, limit=1),
-        Request.of_text(catalog.named("names"), "Mark"),
+        (catalog.named("names"), "Mark"),
     )
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(queueing, "tag_requests", lambda *_: 1 / 0)
-        batches.tag(request)
-    assert batches.tag(request).text == "Mark"
+        batches.tag(*request)
+    assert batches.tag(*request).text == "Mark"

@@ -41,6 +41,7 @@ def test_saving_what_was_loaded_changes_nothing(plugin_copy, trained, tmp_path):
 FAULTS = {
     "not valid JSON": lambda f: (f / storage.MANIFEST).write_text("{"),
     "Upgrade Plug-Tagger": lambda f: edit_manifest(f, format=3, unheard_of=1),
+    "at most 300": lambda f: edit_manifest(f, labels=list(map(str, range(301)))),
     "do not match": lambda f: edit_manifest(f, labels=["O"]),
     "other weights": lambda f: edit_manifest(f, fingerprint="0"),
     "do not fit": lambda f: edit_manifest(f, stand_in={"word": "x", "id": 10**6}),
@@ -148,17 +149,19 @@ def test_an_archive_writes_only_the_plugins_files(plugin_copy, tmp_path):
     path.write_bytes(archive.pack(storage.load_plugin(plugin_copy)))
     with zipfile.ZipFile(path, "a") as file:
         file.writestr("../../escaped.py", "")
-    archive.unpack(path, tmp_path / "plugins" / "new")
+    archive.unpack(path, tmp_path / "plugins" / "new", 10**6)
     assert contents(tmp_path / "plugins" / "new") == contents(plugin_copy)
     assert not list(tmp_path.rglob("escaped.py"))
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [(b"{}", "damaged"), (bytes(50_000_001), "50 MB")], ids=["bad", "huge"]
+    ("content", "message"),
+    [(b"{}", "damaged"), (bytes(10**6 + 1), "1 MB once")],
+    ids=["bad", "huge"],
 )
 def test_a_bad_archive_leaves_nothing(tmp_path, content, message):
     with zipfile.ZipFile(tmp_path / "in.zip", "w", zipfile.ZIP_DEFLATED) as file:
         file.writestr(storage.MANIFEST, content)
     with pytest.raises(PlugTaggerError, match=message):
-        archive.unpack(tmp_path / "in.zip", tmp_path / "plugins" / "new")
+        archive.unpack(tmp_path / "in.zip", tmp_path / "plugins" / "new", 10**6)
     assert not list((tmp_path / "plugins").iterdir())

@@ -5,9 +5,12 @@ import gzip
 import io
 import itertools
 import tracemalloc
+from contextlib import suppress
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from plugtagger import PlugTaggerError
 from plugtagger.corpus import ReadOptions
@@ -99,3 +102,54 @@ def test_a_fault_deep_in_json_lines_has_its_line(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"text": "a"}\n' * 30 + '{"text": a}\n')
     with pytest.raises(PlugTaggerError, match=r"a\.jsonl, line 31: is not valid JSON"):
         list(read_texts(tmp_path / "a.jsonl", ReadOptions()))
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+@pytest.mark.parametrize("line", [3, 9000])
+def test_a_bad_byte_has_its_line(tmp_path, name, line):
+    (tmp_path / name).write_bytes(b"text\n" * (line - 1) + b"caf\xe9\n")
+    with pytest.raises(PlugTaggerError, match=f"{name}, line {line}: .*--encoding"):
+        list(read_texts(tmp_path / name, ReadOptions()))
+
+
+def test_no_column_or_row_is_lost_for_its_name(tmp_path):
+    (tmp_path / "a.csv").write_text(",text,id,id\n0,Hi,1,2\n")
+    (item,) = read_texts(tmp_path / "a.csv", ReadOptions())
+    assert item.row == {"column 1": "0", "id": "1", "column 4": "2"}
+    (tmp_path / "a.csv").write_text("text\ntext\n")
+    assert list(read_texts(tmp_path / "a.csv", ReadOptions())) == [Text("text")]
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.parquet"])
+def test_a_packed_table_is_limited_by_its_unpacked_size(tmp_path, name):
+    frame = pd.DataFrame({"text": [f"{number} " + "a" * 10_000 for number in range(30)]})
+    (frame.to_excel if name.endswith("xlsx") else frame.to_parquet)(tmp_path / name, index=False)
+    assert (tmp_path / name).stat().st_size < 100_000
+    with pytest.raises(PlugTaggerError, match="once unpacked"):
+        list(read_texts(tmp_path / name, ReadOptions(), limit=100_000))
+
+
+SCRAPS = [
+    b"text",
+    b'"',
+    b",",
+    b"\t",
+    b"\n",
+    b"\r",
+    b"{",
+    b"}",
+    b'"text":',
+    b"[",
+    b"1",
+    b"\xff",
+    b"\0",
+]
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".csv", ".jsonl", ".parquet", ".xlsx", ".csv.gz"])
+@given(st.lists(st.sampled_from(SCRAPS)).map(b"".join) | st.binary())
+def test_any_bytes_give_texts_or_our_own_error(tmp_path_factory, suffix, content):
+    path = tmp_path_factory.getbasetemp() / f"any{suffix}"
+    path.write_bytes(content)
+    with suppress(PlugTaggerError):
+        assert all(isinstance(item.text, str) for item in read_texts(path, ReadOptions()))

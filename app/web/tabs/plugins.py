@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis import plugins
 from app.web import markup, widgets
-from app.web.site import Site, switched_off, uploaded
+from app.web.site import MAX_UPLOAD_BYTES, Site, switched_off, uploaded
 from app.web.widgets import Updates
 from plugtagger import archive, highlight, storage
 from plugtagger.card import describe_run
@@ -103,9 +103,8 @@ class PluginsTab:
     def _add(self, file: str | None, name: str) -> Updates:
         self._site.check_trusted("Adding plugins")
         path = uploaded(file)
-        plugin = archive.unpack(
-            path, self._site.catalog.free_folder((name or "").strip() or path.stem)
-        )
+        folder = self._site.catalog.free_folder((name or "").strip() or path.stem)
+        plugin = archive.unpack(path, folder, MAX_UPLOAD_BYTES)
         message = (
             f"Added '{plugin.name}'. "
             f"{self._site.refusal(plugin) or 'It is now in every task list.'}"

@@ -114,7 +114,8 @@ class TagTab:
         if not is_open:
             return ""
         if not (text or "").strip() or len(text) > MAX_ALIGNED_CHARACTERS:
-            return markup.note(f"This view takes 1 to {MAX_ALIGNED_CHARACTERS:,} characters.")
+            limit = f"This view takes 1 to {MAX_ALIGNED_CHARACTERS:,} characters."
+            return markup.note(f"{limit} For more, choose one task above.")
         plugins = [p for p in self._site.plugins() if p.manifest.task_type != "pair"]
         docs = tag_requests(self._site.fast, [Request.of_text(plugin, text) for plugin in plugins])
         return markup.note("Every plugin on the same text, in one mixed batch.") + _aligned(docs)

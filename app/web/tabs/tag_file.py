@@ -7,7 +7,7 @@ import gradio as gr
 from analysis.findings import findings_table, found_in
 from analysis.switching.stream import SENTENCES
 from app.web import markup, widgets
-from app.web.files import Downloads
+from app.web.downloads import Downloads
 from app.web.site import MAX_UPLOAD_BYTES, Site, check_file_words, uploaded
 from app.web.widgets import Updates
 from plugtagger import Doc, highlight

@@ -8,7 +8,8 @@ import torch
 
 from plugtagger import PlugTaggerError, storage
 from plugtagger.batching import Job
-from plugtagger.corpus import LabelledText
+from plugtagger.catalog import Catalog
+from plugtagger.corpus import LabelledText, Sentence
 from plugtagger.labels import extents
 from plugtagger.recipe import Recipe
 from plugtagger.training import trainer, warm_start
@@ -91,3 +92,15 @@ def test_training_from_python_on_a_dataset(tagger, tmp_path):
     with pytest.raises(PlugTaggerError, match="holds a plugin"):
         tagger.train(dataset, task)
     assert (task / storage.VECTORS).read_bytes() == before
+
+
+@pytest.mark.real
+def test_a_relative_is_of_the_same_sort_and_leaves_room_under_1_mb(real_backbone, corpus):
+    def names(sentences):
+        data = TrainingData.of(Recipe(), replace(corpus, sentences=sentences))
+        return [
+            p.name for p in warm_start.relatives(Catalog(), real_backbone, data, Recipe().training)
+        ]
+
+    assert names(corpus.sentences) == ["chunk", "ner", "ner-social"]
+    assert names(tuple(Sentence(("x",), (f"B-T{n}",)) for n in range(100))) == []

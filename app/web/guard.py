@@ -1,19 +1,10 @@
-"""Which files the server takes in and gives out."""
+"""Refuses requests that Gradio would otherwise honour."""
 
 import json
-import secrets
-import tempfile
 from contextlib import suppress
-from html import escape
-from pathlib import Path
-from typing import Any
-from urllib.parse import quote
-from weakref import WeakValueDictionary
 
-from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.web.site import MAX_UPLOAD_BYTES
@@ -22,42 +13,7 @@ _GRADIO_FILE_ROUTES = ("/gradio_api/file", "/gradio_api/proxy")
 """They would hand any visitor's upload, or a file from another host, to whoever names it."""
 
 
-class Downloads:
-    """Files for one visitor, at an address told to nobody else. They go when this object does."""
-
-    def __init__(self) -> None:
-        self._folder = tempfile.TemporaryDirectory()
-        self._token = secrets.token_urlsafe()
-        self.files: dict[str, Path] = {}
-        _OFFERED[self._token] = self
-
-    def add(self, name: str) -> Path:
-        return self.files.setdefault(name, Path(self._folder.name, str(len(self.files))))
-
-    def link(self, caption: str, name: str) -> str:
-        address = f"download/{self._token}/{quote(name)}"
-        return f'<a class="download" href="{address}" download>{escape(caption)}</a>'
-
-
-_OFFERED: WeakValueDictionary[str, Downloads] = WeakValueDictionary()
-
-
-def server_options() -> dict[str, Any]:
-    """For the FastAPI app that Gradio makes."""
-    return {
-        "routes": [Route("/download/{token}/{name}", _download)],
-        "middleware": [Middleware(_guarded)],
-    }
-
-
-def _download(request: Request) -> Response:
-    offered, name = _OFFERED.get(request.path_params["token"]), request.path_params["name"]
-    if offered is None or name not in offered.files:
-        return PlainTextResponse("This download has expired. Tag the file again.", 404)
-    return FileResponse(offered.files[name], filename=name)
-
-
-def _guarded(app: ASGIApp) -> ASGIApp:
+def guarded(app: ASGIApp) -> ASGIApp:
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         path, refusal = scope.get("path", ""), None
         if any(route in path for route in _GRADIO_FILE_ROUTES):
