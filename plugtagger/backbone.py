@@ -102,9 +102,13 @@ class Backbone:
         """The LM head up to its output layer."""
         return self.head_norm(functional.gelu(self.head_dense(states)))
 
-    def batches(self, jobs: Sequence[Job]) -> Iterator[Batch]:
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Batch, Tensor]]:
+        """The jobs in batches, each with its features."""
+        return ((batch, self.forward(batch)) for batch in self.batches(jobs))
+
+    def batches(self, jobs: Sequence[Job], size: int | None = None) -> Iterator[Batch]:
         """Every job once."""
-        for rows in plan_by_length(jobs, size=BATCH_PIECES[self.device.type]):
+        for rows in plan_by_length(jobs, size=size or BATCH_PIECES[self.device.type]):
             yield build_batch(jobs, rows, self.device)
 
     def with_projections(self, convert: Callable[[Any], Projection]) -> "Backbone":

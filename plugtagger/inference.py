@@ -69,8 +69,8 @@ def read(
     jobs = [Job(window, plugin.vectors) for plugin, windows in requests for window in windows]
     heads = {plugin: plugin.head(backbone) for plugin in set(plugins)}
     answers: list[tuple[NDArray, ...]] = [()] * len(jobs)
-    for batch in backbone.batches(jobs):
-        features, word_ids, start = backbone.forward(batch), batch.word_ids, 0
+    for batch, features in backbone.run(jobs):
+        word_ids, start = batch.word_ids, 0
         for plugin, group in groupby(batch.members, key=plugins.__getitem__):
             members = list(group)
             ends = np.cumsum([len(jobs[index].window.reads) for index in members])

@@ -1,5 +1,8 @@
 """A backbone whose forward pass runs in ONNX Runtime, which has the fastest int8 kernels."""
 
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -8,34 +11,50 @@ import torch
 from torch import Tensor
 
 from plugtagger.backbone import Backbone, LayerTrace
-from plugtagger.batching import Batch
+from plugtagger.batching import Batch, Job
 from plugtagger.graph import Graph
 from plugtagger.vectors import Vectors
+
+THREAD_PIECES = 224
+"""The places in a batch that has one thread."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GraphBackbone(Backbone):
     """For tagging: it gives no gradients, and a trace comes from the float32 weights."""
 
-    session: onnxruntime.InferenceSession
+    threads: int
+    shared: onnxruntime.InferenceSession
+    """Puts every thread on one batch, which answers a short text soonest."""
+    single: onnxruntime.InferenceSession
+    """Uses the caller's thread alone. A batch for each thread gets through many texts soonest."""
 
     @classmethod
     def of(cls, backbone: Backbone, graph: Graph) -> "GraphBackbone":
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
-        options.enable_mem_pattern = False  # it would keep a plan for every shape
-        # The graph is laid out by hand, and the runtime's fused norm is slower than its plain one.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        session = onnxruntime.InferenceSession(
-            graph.serialized(), options, providers=["CPUExecutionProvider"]
-        )
-        shared = {field.name: getattr(backbone, field.name) for field in fields(Backbone)}
-        return cls(**shared, session=session)
+        model, threads = graph.serialized(), torch.get_num_threads()
+        sessions = {count: _session(model, count) for count in {1, threads}}
+        parts = {field.name: getattr(backbone, field.name) for field in fields(Backbone)}
+        return cls(**parts, threads=threads, shared=sessions[threads], single=sessions[1])
 
     def forward(self, batch: Batch, trace: list[LayerTrace] | None = None) -> Tensor:
         if trace is not None:
             return super().forward(batch, trace)
+        return _features(self.shared, self._inputs(batch))
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Batch, Tensor]]:
+        if sum(map(len, jobs)) < 2 * self.threads * THREAD_PIECES:
+            yield from super().run(jobs)
+            return
+        under_way: deque[tuple[Batch, Future[Tensor]]] = deque()
+        with ThreadPoolExecutor(self.threads) as pool:
+            for batch in self.batches(jobs, THREAD_PIECES):
+                under_way.append((batch, pool.submit(_features, self.single, self._inputs(batch))))
+                if len(under_way) > 2 * self.threads:
+                    done, features = under_way.popleft()
+                    yield done, features.result()
+            yield from ((batch, features.result()) for batch, features in under_way)
+
+    def _inputs(self, batch: Batch) -> dict[str, np.ndarray]:
         plugins = list(dict.fromkeys(batch.vectors))
         (rows, width), heads = batch.ids.shape, np.arange(self.heads)
         slots = batch.slots.numpy()
@@ -54,7 +73,7 @@ class GraphBackbone(Backbone):
         for part in ("keys", "values"):
             for depth in range(len(self.layers)):
                 inputs[f"{part}_{depth}"] = self._stacked(plugins, part, depth).numpy()
-        return torch.from_numpy(self.session.run(None, inputs)[0])
+        return inputs
 
     def _stacked(self, plugins: list[Vectors], part: str, depth: int) -> Tensor:
         """(plugins, heads, prefix, head size), padded to the longest prefix.
@@ -70,3 +89,17 @@ class GraphBackbone(Backbone):
                 by_head = getattr(vectors, part)[depth].view(-1, self.heads, size)
                 own[:, : vectors.key_count] = by_head.transpose(0, 1)
         return stacked
+
+
+def _session(model: bytes, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # it would keep a plan for every shape
+    # The graph is laid out by hand, and the runtime's fused norm is slower than its plain one.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def _features(session: onnxruntime.InferenceSession, inputs: dict[str, np.ndarray]) -> Tensor:
+    return torch.from_numpy(session.run(None, inputs)[0])

@@ -64,7 +64,14 @@ def _blocks(text: str) -> Iterator[list[re.Match[str]]]:
 
 
 def _split_run(run: str, splitting: Splitting) -> tuple[Offsets, ...]:
-    return ((0, len(run)),) if len(run) > MAX_SPLIT_CHARACTERS else _apply_rules(run, splitting)
+    whole = len(run) > MAX_SPLIT_CHARACTERS or _is_plain_english(run, splitting)
+    return ((0, len(run)),) if whole else _apply_rules(run, splitting)
+
+
+def _is_plain_english(run: str, splitting: Splitting) -> bool:
+    """Most runs are: no rule splits letters alone, apart from listed words such as "cannot"."""
+    letters = splitting.language == "en" and run.isascii() and run.isalpha()
+    return letters and run not in _language(splitting).tokenizer.rules
 
 
 @lru_cache(maxsize=100_000)

@@ -16,7 +16,7 @@ from plugtagger.pretrained import quiet_transformers
 from plugtagger.settings import TaggingPrecision
 
 PEER = "dslim/bert-base-NER"
-BATCH_SIZES = (4, 8, 16, 32, 64)
+BATCH_SIZES = (2, 4, 8, 16, 32, 64)
 
 Entity = tuple[int, int, str]
 """Character offsets and a type."""

@@ -23,9 +23,9 @@ from plugtagger.labels import Extent, to_bio
 from plugtagger.precision import training_precision
 from plugtagger.scoring import score
 
-TUNING_SENTENCES = 128
+TUNING_SENTENCES = 96
 LATENCY_WORDS = 15
-LATENCY_CALLS = 40
+LATENCY_CALLS = 30
 
 _own: dict[str, Any] = {}
 """In a contender's process: the contender, and the watch on its memory."""

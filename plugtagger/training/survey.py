@@ -37,8 +37,8 @@ def survey(
 ) -> Survey:
     total = sum(map(len, sample.labels))
     features, word_ids, labels = [], [], []
-    for batch in backbone.batches([Job(window, vectors) for window in sample.windows]):
-        features.append(backbone.forward(batch))
+    for batch, own in backbone.run([Job(window, vectors) for window in sample.windows]):
+        features.append(own)
         word_ids.append(batch.word_ids)
         labels += sample.labels_of(batch)
         on_progress(len(labels) / total)

@@ -24,8 +24,8 @@ def random_vectors(backbone, kind, length=5):
 
 def our_logits(backbone, jobs):
     found = {}
-    for batch in backbone.batches(jobs):
-        logits = backbone.output(backbone.forward(batch))
+    for batch, features in backbone.run(jobs):
+        logits = backbone.output(features)
         sizes = [len(jobs[index].window.reads) for index in batch.members]
         found |= dict(zip(batch.members, logits.split(sizes), strict=True))
     return [found[index] for index in range(len(jobs))]
@@ -147,7 +147,7 @@ def test_in_int8_a_sentence_does_not_depend_on_its_batch(real_backbone):
     texts = [*SENTENCES, " ".join(SENTENCES * 3)]
     jobs = [Job(fast.vocabulary.windows(text.split())[0], vectors) for text in texts]
     alone = [our_logits(fast, [job])[0] for job in jobs]
-    torch.testing.assert_close(our_logits(fast, jobs), alone, atol=1e-3, rtol=0)
+    torch.testing.assert_close(our_logits(fast, jobs * 15), alone * 15, atol=1e-3, rtol=0)
 
 
 def test_an_unknown_precision_is_refused(backbone):

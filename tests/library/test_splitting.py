@@ -1,7 +1,11 @@
+import string
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from plugtagger import PlugTaggerError
-from plugtagger.splitting import Splitting, split_text
+from plugtagger.splitting import Splitting, _apply_rules, split_text
 
 
 def split(text, **style):
@@ -39,3 +43,8 @@ def test_languages():
     assert split("l'eau du puits", language="fr") == "l' eau du puits"
     with pytest.raises(PlugTaggerError, match="'qq'"):
         split("a", language="qq")
+
+
+@given(st.text(string.ascii_letters, min_size=1) | st.sampled_from(["cannot", "dont", "Im", "km"]))
+def test_the_shortcut_for_plain_words_agrees_with_the_rules(word):
+    assert tuple(split_text(word, Splitting())[0]) == _apply_rules(word, Splitting())
