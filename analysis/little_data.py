@@ -40,6 +40,8 @@ def main(
     per_type: Annotated[list[int] | None, typer.Option(help="One with so many spans.")] = None,
     seed: Annotated[list[int] | None, typer.Option(help="For drawing the sample.")] = None,
     max_minutes: float | None = None,
+    scored: Annotated[int | None, typer.Option(help="Score only so many test sentences.")] = None,
+    lower: Annotated[bool, typer.Option(help="Put all the text in lower case.")] = False,
     warm: Annotated[bool, typer.Option(help="Allow the default warm start.")] = False,
     baseline: Annotated[bool, typer.Option(help="Also fit the linear classifier.")] = True,
 ) -> None:
@@ -48,6 +50,11 @@ def main(
         read_corpus(folder / f"{split}.conll", ReadOptions(column)).sentences
         for split in ("train", "dev", "test")
     )
+    test = tuple(random.Random(0).sample(test, len(test))[:scored])
+    if lower:
+        train, dev, test = (
+            tuple(s.recased(str.lower) for s in part) for part in (train, dev, test)
+        )
     tagger = Tagger.load(precision="float32")
     fast = for_tagging(tagger.backbone)
     encoder = with_precision(tagger.backbone, training_precision(tagger.backbone.device))
