@@ -99,7 +99,7 @@ class Onnx(Peer):
         self._labels = transformers.AutoConfig.from_pretrained(PEER).id2label
 
     def _tag_sorted(self, texts: list[str]) -> list[list[Entity]]:
-        found = []
+        found: list[list[Entity]] = []
         for start in range(0, len(texts), self.batch_size):
             part = texts[start : start + self.batch_size]
             batch = self._tokenizer(part, padding=True, return_tensors="np")
@@ -109,7 +109,7 @@ class Onnx(Peer):
 
     def _entities(self, encoding: Any, best: list[int]) -> list[Entity]:
         """Each word has the label of its first sub-word."""
-        starts, ends, labels = {}, {}, {}
+        starts, ends, labels = dict[int, int](), dict[int, int](), dict[int, str]()
         for word, (start, end), label in zip(
             encoding.word_ids, encoding.offsets, best, strict=True
         ):

@@ -56,7 +56,7 @@ def many_plugins(texts: Sequence[str], count: int = 1000) -> dict[str, float]:
 
 def ten_times(tagger: Tagger, texts: Sequence[str]) -> dict[str, Any]:
     """The time for ten times the text, and resident memory at each tenth of it as a stream."""
-    small, memory = list(texts[:100]), []
+    small, memory = list(texts[:100]), list[int]()
     backbone = for_tagging(tagger.backbone)
 
     def one_document(lines: list[str]) -> None:

@@ -20,6 +20,9 @@ class _Dropped:
         draws = torch.rand(outputs.shape, generator=self.generator, device=outputs.device)
         return outputs * draws.ge_(self.rate).div_(1 - self.rate)
 
+    def backward(self, gradient: Tensor) -> Tensor:
+        raise TypeError("Dropout goes outside SparseBackward, so that autograd sees its mask.")
+
 
 def with_dropout(backbone: Backbone, rate: float, seed: int) -> Backbone:
     """A view that zeroes a share of what each sub-layer adds to the residual stream."""

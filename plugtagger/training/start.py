@@ -66,7 +66,7 @@ def whitening(features: Tensor) -> Tensor:
     """(hidden, hidden). Offsets are learned in this basis, where no direction dwarfs the rest."""
     variances, directions = torch.linalg.eigh(features.T @ features / len(features))
     floor = torch.maximum(variances.median(), variances.mean() / 4)
-    return directions / (variances + floor).sqrt()
+    return (directions / (variances + floor).sqrt()).contiguous()  # as a checkpoint gives it back
 
 
 def first_offsets(head: Head, seen: Survey, basis: Tensor, scarcity: float) -> Tensor:

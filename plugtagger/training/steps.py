@@ -52,9 +52,8 @@ class Stepper:
         self._examples = examples
         self._state = state
         self._settings = state.position.recipe.training
-        self._dropout = self._settings.dropout
-        if self._dropout is None:
-            self._dropout = SCARCE_DROPOUT * scarcity
+        given = self._settings.dropout
+        self._dropout = SCARCE_DROPOUT * scarcity if given is None else given
         self._label_map = state.label_map
         self._predicted = torch.tensor(state.counts["id"].unique())
         vectors = state.vectors()

@@ -154,7 +154,9 @@ class Trainer:
         else:
             length = start.prefix_length(backbone, settings, len(label_map.candidates))
             vectors = start.first_vectors(backbone, candidates.sample.windows, length, settings)
-        parameters = {name: tensor.clone() for name, tensor in vectors.tensors().items()}
+        parameters = {
+            name: tensor.contiguous().clone() for name, tensor in vectors.tensors().items()
+        }
         basis = start.whitening(seen.features)
         if settings.offsets:
             parameters["offsets"] = start.first_offsets(

@@ -18,6 +18,9 @@ def views(visitor):
     yield "tag", "#result mark"
     visitor.press("All tasks at once")
     yield "all-tasks", "#aligned table"
+    visitor.press("All tasks at once")
+    visitor.tag("The plot is thin, but I could not stop smiling.", "sentiment")
+    yield "sentence-task", "#result .pt-bars"
     for tab, name, ready in (
         ("Look inside", "inside", "attention"),
         ("Label words", "label-words", "shares"),

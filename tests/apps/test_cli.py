@@ -107,7 +107,7 @@ def test_a_closed_pipe_ends_tag_quietly(trained, tmp_path):
 
 
 def test_a_killed_process_leaves_a_whole_plugin_and_resumes(run, backbone, labelled, tmp_path):
-    command = ["train", "--train", labelled, "--backbone", backbone.name, "--epochs", "25"]
+    command = ["train", "--train", labelled, "--backbone", backbone.name, "--epochs", "9"]
     killed, whole = tmp_path / "killed", tmp_path / "whole"
     program = [sys.executable, "-m", "app.cli.main", *command, "--out", killed]
     with subprocess.Popen(program, stderr=subprocess.PIPE, text=True) as process:

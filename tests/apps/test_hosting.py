@@ -34,11 +34,11 @@ def test_a_task_is_a_name_and_never_a_path(site):
         (("Files", "Evaluate"), "evaluate", "evaluation"),
     ],
 )
-def test_a_file_past_a_limit_is_refused(visitor, tmp_path, tabs, form, notice):
+def test_a_file_past_a_limit_is_refused(visit, address, tmp_path, tabs, form, notice):
     (tmp_path / "long.conll").write_text(("Mark B-PER\n" * 100 + "\n") * (MAX_FILE_WORDS // 99))
     (tmp_path / "packed.conll.gz").write_bytes(gzip.compress(b"a" * (MAX_UPLOAD_BYTES + 1)))
     for name, message in (("long.conll", "takes 300,000"), ("packed.conll.gz", "20 MB once")):
-        visitor.page.reload()
+        visitor = visit(address)
         visitor.open(*tabs)
         visitor.upload(f"{form}-upload", tmp_path / name)
         visitor.choose(f"{form}-task", "names")

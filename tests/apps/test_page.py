@@ -162,10 +162,10 @@ def test_evaluate(visitor, site, tmp_path):
 
 
 def test_upload_train_and_tag(visitor, site, tmp_path):
-    (tmp_path / "fresh.conll").write_text(toys.conll(toys.sentences(120)), encoding="utf-8")
+    (tmp_path / "fresh.conll").write_text(toys.conll(toys.sentences(300)), encoding="utf-8")
     visitor.open("Train")
     visitor.upload("train-file", tmp_path / "fresh.conll")
-    visitor.sees("#preview").to_contain_text("PER 120")
+    visitor.sees("#preview").to_contain_text("PER 300")
     visitor.page.locator("#candidates input[data-label=B-PER]").fill("good")
     visitor.type("train-name", "names")
     visitor.page.click("#start-training")
