@@ -1,6 +1,7 @@
 """Lets the requests of many threads share batches, whatever their tasks."""
 
 import threading
+import time
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -11,16 +12,18 @@ from plugtagger.plugin import Plugin
 from plugtagger.tagging import Request, tag_requests
 
 SHARED_CHARACTERS = 4000
-"""The most text in one turn. A longer request fills batches by itself, and does not queue."""
+"""The most text in one turn. A longer request fills batches by itself, and has its own queue."""
+PAUSE_SECONDS = 0.003
 
 
 class SharedBatches:
-    """Nobody waits for a batch to fill: each turn takes what came in during the last."""
+    """Each turn takes what came in during the last. A lone caller never waits for company."""
 
     def __init__(self, backbone: Backbone, *, limit: int) -> None:
         self._backbone, self._limit = backbone, limit
         self._places = threading.BoundedSemaphore(limit)
         self._waiting: deque[tuple[Request, Future[Doc]]] = deque()
+        self._last_count = 0
         self._short, self._long = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
     def tag(self, plugin: Plugin, text: str, pair: str | None = None) -> Doc:
@@ -38,10 +41,15 @@ class SharedBatches:
             self._places.release()
 
     def _take_turn(self) -> None:
+        if not self._waiting:
+            return
+        if len(self._waiting) < self._last_count / 2:  # the last turn's callers are on their way
+            time.sleep(PAUSE_SECONDS * self._last_count)
         taken, size = [], 0
         while self._waiting and size < SHARED_CHARACTERS:
             taken.append(self._waiting.popleft())
             size += _size(taken[-1][0])
+        self._last_count = len(taken)
         try:
             docs = tag_requests(self._backbone, [request for request, _ in taken])
         except Exception as error:  # raised again in each caller, who would otherwise wait for ever

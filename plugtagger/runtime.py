@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, fields
+from functools import lru_cache
 
 import numpy as np
 import onnxruntime
@@ -15,8 +16,8 @@ from plugtagger.batching import Batch, Job
 from plugtagger.graph import Graph
 from plugtagger.vectors import Vectors
 
-THREAD_PIECES = 224
-"""The places in a batch that has one thread."""
+THREAD_PIECES = (64, 224)
+"""The fewest and the most places in a batch that has one thread."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -42,12 +43,13 @@ class GraphBackbone(Backbone):
         return _features(self.shared, self._inputs(batch))
 
     def run(self, jobs: Sequence[Job]) -> Iterator[tuple[Batch, Tensor]]:
-        if sum(map(len, jobs)) < 2 * self.threads * THREAD_PIECES:
+        share = sum(map(len, jobs)) // self.threads
+        if share < THREAD_PIECES[0]:
             yield from super().run(jobs)
             return
         under_way: deque[tuple[Batch, Future[Tensor]]] = deque()
         with ThreadPoolExecutor(self.threads) as pool:
-            for batch in self.batches(jobs, THREAD_PIECES):
+            for batch in self.batches(jobs, int(np.clip(share // 2, *THREAD_PIECES))):
                 under_way.append((batch, pool.submit(_features, self.single, self._inputs(batch))))
                 if len(under_way) > 2 * self.threads:
                     done, features = under_way.popleft()
@@ -70,25 +72,33 @@ class GraphBackbone(Backbone):
             "mask": batch.mask.numpy(),
             "owners": np.array([plugins.index(each) for each in batch.vectors], dtype=np.int64),
         }
-        for part in ("keys", "values"):
-            for depth in range(len(self.layers)):
-                inputs[f"{part}_{depth}"] = self._stacked(plugins, part, depth).numpy()
+        longest = max(each.key_count for each in plugins)
+        shape = (
+            2,
+            len(self.layers),
+            len(plugins),
+            self.heads,
+            longest,
+            self.hidden_size // self.heads,
+        )
+        stacked = np.zeros(shape, np.float32)
+        for index, each in enumerate(plugins):
+            if each.key_count:
+                stacked[:, :, index, :, : each.key_count] = _by_head(each, self.heads)
+        for part, layers in zip(("keys", "values"), stacked, strict=True):
+            inputs |= {f"{part}_{depth}": layer for depth, layer in enumerate(layers)}
         return inputs
 
-    def _stacked(self, plugins: list[Vectors], part: str, depth: int) -> Tensor:
-        """(plugins, heads, prefix, head size), padded to the longest prefix.
 
-        A layer at a time is too little to wake torch's threads, which would go on spinning on
-        the cores that the runtime needs.
-        """
-        longest, size = max(each.key_count for each in plugins), self.hidden_size // self.heads
-        stacked = torch.empty(len(plugins), self.heads, longest, size)
-        for own, vectors in zip(stacked, plugins, strict=True):
-            own[:, vectors.key_count :] = 0
-            if vectors.key_count:
-                by_head = getattr(vectors, part)[depth].view(-1, self.heads, size)
-                own[:, : vectors.key_count] = by_head.transpose(0, 1)
-        return stacked
+@lru_cache(maxsize=16)
+def _by_head(vectors: Vectors, heads: int) -> np.ndarray:
+    """(2, layers, heads, prefix, head size): the keys and values in float32.
+
+    A layer at a time is too little to wake torch's threads, which would then go on spinning.
+    """
+    tensors = vectors.tensors()
+    layers = [layer.float().numpy() for part in ("keys", "values") for layer in tensors[part]]
+    return np.reshape(layers, (2, len(layers) // 2, vectors.key_count, heads, -1)).swapaxes(2, 3)
 
 
 def _session(model: bytes, threads: int) -> onnxruntime.InferenceSession:

@@ -1,11 +1,13 @@
 """Plug-Tagger against itself: more tasks, more plugins, more text, other batches."""
 
+import multiprocessing
 import random
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -21,16 +23,29 @@ TASKS = ("ner", "chunk", "pos")
 
 
 def mixed_tasks(tagger: Tagger, texts: Sequence[str]) -> dict[str, float]:
-    """The throughput with a random task for each text, as a share of that with one task."""
+    """The throughput with a random task for each text, as a share of that with one task.
+
+    Tasks split text differently, so on both sides every text gets every task once.
+    """
     chance, ratios = random.Random(0), []
-    for start in range(0, 700, 100):
-        part = texts[start : start + 100]
-        tasks = chance.choices(TASKS, k=len(part))
-        ratios.append(seconds(tagger.tag_many, part, "ner") / seconds(tagger.tag_many, part, tasks))
+    for start in range(0, 400, 80):
+        part = texts[start : start + 80]
+        orders = [chance.sample(TASKS, len(TASKS)) for _ in part]
+        single, mixed = 0.0, 0.0
+        for task, tasks in zip(TASKS, zip(*orders, strict=True), strict=True):
+            single += seconds(tagger.tag_many, part, task)
+            mixed += seconds(tagger.tag_many, part, tasks)
+        ratios.append(single / mixed)
     return spread(ratios)
 
 
-def many_plugins(texts: Sequence[str], count: int = 1000) -> dict[str, float]:
+def many_plugins(texts: Sequence[str]) -> dict[str, float]:
+    """In a new process, where the plugins cannot hide in memory that other parts have freed."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_many_plugins, texts, 1000).result()
+
+
+def _many_plugins(texts: Sequence[str], count: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         tagger, names = Tagger.load(plugins=folder), [f"copy-{n}" for n in range(count)]
         ner = tagger.plugin("ner")

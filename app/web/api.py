@@ -1,5 +1,8 @@
 """The JSON API: `tag` and `tasks`."""
 
+import json
+import secrets
+from contextlib import suppress
 from typing import Any
 
 import gradio as gr
@@ -7,6 +10,19 @@ import gradio as gr
 from app.web.site import MAX_QUEUED, Site, check_typed
 from plugtagger.errors import PlugTaggerError
 from plugtagger.queueing import SharedBatches
+
+ROUTES = ("/gradio_api/run/tag", "/gradio_api/run/tasks")
+_SESSION = secrets.token_hex()
+
+
+def in_shared_session(body: bytes) -> bytes:
+    """Gradio copies the whole page for a call with no session, which takes longer than tagging.
+
+    The API keeps no state, so its calls can all have the same one.
+    """
+    with suppress(ValueError, RecursionError, TypeError, KeyError):
+        return json.dumps({"data": json.loads(body)["data"], "session_hash": _SESSION}).encode()
+    return body
 
 
 def add_api(site: Site) -> None:

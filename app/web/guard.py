@@ -1,4 +1,4 @@
-"""Refuses requests that Gradio would otherwise honour."""
+"""Sees each request before Gradio does, and refuses some that it would honour."""
 
 import json
 from contextlib import suppress
@@ -7,6 +7,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.web import api
 from app.web.site import MAX_UPLOAD_BYTES
 
 _GRADIO_FILE_ROUTES = ("/gradio_api/file", "/gradio_api/proxy")
@@ -20,12 +21,14 @@ def guarded(app: ASGIApp) -> ASGIApp:
             refusal = _error("This server gives out only the files that it made.", 403)
         elif scope.get("method") == "POST" and path != "/gradio_api/upload":  # which has a limit
             body = await _body(Request(scope, receive))
-            receive = _replaying(body, receive)
             if len(body) > MAX_UPLOAD_BYTES:
                 limit = f"A request may hold {MAX_UPLOAD_BYTES / 1e6:g} MB."
                 refusal = _error(f"{limit} For more, use the plugtagger command.", 413)
             elif _names_an_address(body):
                 refusal = _error("Upload the file itself, not its address.", 400)
+            elif path in api.ROUTES:
+                body = api.in_shared_session(body)
+            receive = _replaying(body, receive)
         await (refusal or app)(scope, receive, send)
 
     return guard
