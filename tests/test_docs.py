@@ -1,9 +1,11 @@
 import doctest
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
+from app.cli.main import main
 from plugtagger.catalog import Catalog
 
 PAGES = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
@@ -23,7 +25,18 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/results.md"])
-@pytest.mark.parametrize("task", ["ner", "chunk", "pos"])
+@pytest.mark.parametrize("task", [plugin.name for plugin in Catalog().shipped()])
 def test_scores_are_those_that_the_plugins_record(page, task):
-    score = f"{100 * Catalog().named(task).manifest.score:.2f}"
+    manifest = Catalog().named(task).manifest
+    score = (
+        f"{100 * (manifest.scores['test'].macro_f1 if task == 'offensive' else manifest.score):.2f}"
+    )
     assert re.search(rf"\| `{task}` \|.*{score}", Path(page).read_text(encoding="utf-8"))
+
+
+@pytest.mark.real
+def test_the_readmes_command_gives_the_output_shown(capsys):
+    command, shown = re.findall(r"\$ plugtagger (.*)\n([^`]*)", PAGES[0].read_text("utf-8"))[0]
+    with pytest.raises(SystemExit):
+        main(shlex.split(command))
+    assert capsys.readouterr().out.split() == shown.split()
