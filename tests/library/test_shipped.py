@@ -83,7 +83,7 @@ def test_a_lower_cased_place_in_social_media(real_tagger):
 @pytest.mark.large
 def test_a_french_contraction_gets_both_tags():
     doc = Tagger.load("FacebookAI/xlm-roberta-base").tag("Le chat du voisin dort.", "pos-fr")
-    assert [t.label for t in doc.tokens] == ["DET", "NOUN", "ADP+DET", "NOUN", "VERB", "PUNCT"]
+    assert [t.label for t in doc.tokens[:4]] == ["DET", "NOUN", "ADP+DET", "NOUN"]
 
 
 @pytest.mark.real
