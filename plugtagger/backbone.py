@@ -88,13 +88,13 @@ class Backbone:
             attended = functional.scaled_dot_product_attention(queries, keys, values, mask)
             places = batch.filled
             if layer is self.layers[-1]:  # from here on, only the words that are read matter
-                places, states = batch.reads, states[batch.slots[batch.reads]]
+                places, states = batch.reads, states[batch.read_pieces]
             attended = attended.transpose(1, 2).flatten(2).flatten(0, 1).index_select(0, places)
             states = layer.attention_norm(layer.attention_output(attended).add_(states))
             expanded = functional.gelu(layer.expand(states))
             states = layer.output_norm(layer.contract(expanded).add_(states))
             if trace is not None:
-                words = states if places is batch.reads else states[batch.slots[batch.reads]]
+                words = states if places is batch.reads else states[batch.read_pieces]
                 trace.append(LayerTrace(queries, keys, values, mask, words))
         return self.head_features(states)
 

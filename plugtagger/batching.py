@@ -61,6 +61,11 @@ class Batch:
         return indices.new_zeros(self.ids.numel()).index_copy_(0, self.filled, indices)
 
     @cached_property
+    def read_pieces(self) -> Tensor:
+        """(words,): `reads`, as indices in `filled`."""
+        return self.slots[self.reads]
+
+    @cached_property
     def mask(self) -> Tensor:
         """(rows, 1, width, prefix + width), to add to the attention scores."""
         counts = [vectors.key_count for vectors in self.vectors]
@@ -92,7 +97,7 @@ def plan_by_length(jobs: Sequence[Job], *, size: int) -> Iterator[list[Row]]:
 
 
 def plan_batches(jobs: Sequence[Job], order: Iterable[int], *, size: int) -> Iterator[list[Row]]:
-    """For training: jobs of any length, packed side by side, about `size` sub-words a batch."""
+    """For training: one plugin's jobs, packed side by side, about `size` sub-words a batch."""
     pending: dict[int, list[Row]] = defaultdict(list)
     for row in _best_fit(jobs, order):
         pending[row.width].append(row)
@@ -102,11 +107,11 @@ def plan_batches(jobs: Sequence[Job], order: Iterable[int], *, size: int) -> Ite
 
 
 def _best_fit(jobs: Sequence[Job], order: Iterable[int]) -> list[Row]:
-    """Puts each job in the fullest row of its plugin that has room for it."""
+    """Puts each job in the fullest row that has room for it."""
     rows = []
-    by_room: dict[Vectors, dict[int, list[Row]]] = defaultdict(dict)
+    open_rows: dict[int, list[Row]] = {}  # by the room that they have left
     for index in order:
-        length, open_rows = len(jobs[index]), by_room[jobs[index].vectors]
+        length = len(jobs[index])
         room = min((room for room in open_rows if room >= length), default=0)
         if room:
             row = open_rows[room].pop()

@@ -19,7 +19,7 @@ from plugtagger.errors import PlugTaggerError
 from plugtagger.export import as_record
 from plugtagger.plugin import Plugin
 from plugtagger.precision import for_tagging
-from plugtagger.pretrained import load_backbone
+from plugtagger.pretrained import backbone_for
 from plugtagger.settings import TaggingPrecision
 from plugtagger.tagging import tag_stream
 from plugtagger.texts import Text, read_texts
@@ -88,11 +88,8 @@ def _read(options: ReadOptions, pairs: bool, file: dict[str, str]) -> Iterator[d
 class _Worker:
     def __init__(self, work: Work) -> None:
         torch.set_num_threads(work.cores)
-        backbone = load_backbone(work.backbone)
-        for plugin in work.plugins:
-            plugin.check_fits(backbone)
+        backbone, self._plugins = backbone_for(work.plugins, work.backbone)
         self._backbone = for_tagging(backbone, work.precision)
-        self._plugins = [plugin.to(backbone.device) for plugin in work.plugins]
 
     def __call__(self, block: dict[str, Any]) -> dict[str, list[str]]:
         rows = [json.loads(row) for row in block["json"]]

@@ -81,7 +81,7 @@ def _sample_inputs(backbone: Backbone) -> dict[Tensor, Tensor]:
     class Recorder(Linear):
         def __call__(self, inputs: Tensor) -> Tensor:
             every_piece = len(inputs) == len(batch.filled)
-            samples[self.weight] = inputs[batch.slots[batch.reads]] if every_piece else inputs
+            samples[self.weight] = inputs[batch.read_pieces] if every_piece else inputs
             return super().__call__(inputs)
 
     backbone.with_projections(lambda layer: Recorder(layer.weight, layer.bias)).forward(batch)

@@ -1,7 +1,7 @@
 """Turns a transformers checkpoint into a backbone."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -54,11 +54,12 @@ def _hidden_bar(factory: Any, args: Any, kwargs: Any) -> Any:
     return factory(*args, **kwargs | {"disable": True})
 
 
-def backbone_for(plugin: Plugin, name: str | None = None) -> tuple[Backbone, Plugin]:
-    """The named backbone or else the plugin's own, with the plugin on the same device."""
-    backbone = load_backbone(name or plugin.manifest.backbone)
-    plugin.check_fits(backbone)
-    return backbone, plugin.to(backbone.device)
+def backbone_for(plugins: Sequence[Plugin], name: str | None) -> tuple[Backbone, list[Plugin]]:
+    """The named backbone or else the first plugin's own, with the plugins on the same device."""
+    backbone = load_backbone(name or plugins[0].manifest.backbone)
+    for plugin in plugins:
+        plugin.check_fits(backbone)
+    return backbone, [plugin.to(backbone.device) for plugin in plugins]
 
 
 def _from_pretrained(name: str, *, local_files_only: bool) -> tuple[Any, Any]:

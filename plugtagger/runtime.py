@@ -68,7 +68,7 @@ class GraphBackbone(Backbone):
             "to_keys": to_queries + self.heads,
             "to_values": to_queries + 2 * self.heads,
             "to_pieces": (row * self.heads + heads) * width + column,
-            "read": slots[batch.reads.numpy()],
+            "read": batch.read_pieces.numpy(),
             "mask": batch.mask.numpy(),
             "owners": np.array([plugins.index(each) for each in batch.vectors], dtype=np.int64),
         }

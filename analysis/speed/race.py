@@ -32,7 +32,7 @@ _own: dict[str, Any] = {}
 
 
 def race(sentences: Sequence[Sentence], *, rounds: int) -> dict[str, dict[str, Any]]:
-    """Each round has its own share of the sentences, so no cache sees a sentence twice."""
+    """Each round has its own share of the sentences. Latency is timed on some of them again."""
     shares = [sentences[number::rounds] for number in range(rounds)]
     singles = raw([s for s in sentences if len(s.words) == LATENCY_WORDS][:LATENCY_CALLS])
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:

@@ -68,7 +68,7 @@ def evaluate(
     for note in corpus.notes:
         warn(note)
     examples = evaluation.examples_for(plugin, corpus)
-    model, plugin = backbone_for(plugin, backbone)
+    model, (plugin,) = backbone_for([plugin], backbone)
     model = for_tagging(model, precision)
     with progress_bar() as update:
         report = partial(update, "Tagging")

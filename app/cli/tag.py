@@ -67,10 +67,7 @@ def tag(
     pairs = any(plugin.manifest.task_type == "pair" for plugin in chosen)
     texts = read_texts(path, how, pairs=pairs) if text is None else iter([Text(text, pair)])
     first = list(islice(texts, 1))  # so that a bad file is refused before the model loads
-    model, _ = backbone_for(chosen[0], backbone)
-    for plugin in chosen:
-        plugin.check_fits(model)
-    chosen = [plugin.to(model.device) for plugin in chosen]
+    model, chosen = backbone_for(chosen, backbone)
     tagged = tag_stream(for_tagging(model, precision), chosen, chain(first, texts))
     # Results that are printed to the terminal are their own sign of progress.
     if text is None and (output or (sys.stderr.isatty() and not sys.stdout.isatty())):

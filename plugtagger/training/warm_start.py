@@ -45,7 +45,7 @@ def relatives(
 
 def best_start(head: Head, sample: LabelledWindows, plugins: Sequence[Plugin]) -> Plugin | None:
     """The plugin under which offsets, fitted on half of the sample, best predict the other half."""
-    if not plugins or sum(map(len, sample.labels)) < MIN_LABELS:
+    if sum(map(len, sample.labels)) < MIN_LABELS:
         return None
 
     def loss(vectors: Vectors) -> float:
