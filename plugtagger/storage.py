@@ -116,8 +116,9 @@ def load_plugin(folder: Path, name: str | None = None) -> Plugin:
         usable = tensor.dtype in (torch.float16, torch.bfloat16, torch.float32)
         if tensor.dim() != _DIMENSIONS.get(key) or not usable:
             raise _damaged(name, f"{VECTORS} holds an unexpected tensor, '{key}'")
-        # Without a copy of the tensor, which would leave a hole in the heap beside every plugin.
-        if tensor.numel() and not all(abs(float(end)) < 1e9 for end in tensor.aminmax()):  # or NaN
+        # In parts, since a copy of the whole would leave a hole in the heap beside every plugin.
+        size = sum(float(part.float().abs().sum()) for part in tensor.flatten().split(8192))
+        if not size < 1e9:  # false for NaN too
             raise _damaged(name, f"its {key} hold NaN or huge numbers")
     return Plugin(name, manifest, Vectors(**tensors), folder, _size_of(folder))
 

@@ -93,6 +93,15 @@ def test_a_full_disk_or_ctrl_c_leaves_the_output_as_it_was(run, tmp_path, monkey
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out.csv": "before"}
 
 
+def test_a_fault_midway_leaves_the_output_file_as_it_was(run, tmp_path, monkeypatch):
+    content = b"Mark left Oslo today.\n" * 500 + b"\xff"  # piped, or counting would find it first
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    (tmp_path / "out.csv").write_text("before")
+    error = run("tag", "-t", "names", "-f", "csv", "-o", tmp_path / "out.csv", code=1)
+    assert "--encoding" in error
+    assert {path.name: path.stat().st_size for path in tmp_path.glob("*out*")} == {"out.csv": 6}
+
+
 def test_a_closed_pipe_ends_tag_quietly(trained, tmp_path):
     (tmp_path / "in.txt").write_text("Mark likes Oslo.\n" * 2000)
     command = ["tag", "-t", trained / "names", "-f", "jsonl", "-i", tmp_path / "in.txt"]

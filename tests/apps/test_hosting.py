@@ -12,7 +12,7 @@ from app.cli.main import main
 from app.web import markup
 from app.web.downloads import Downloads
 from app.web.page import build_page, is_loopback
-from app.web.site import MAX_FILE_WORDS, MAX_QUEUED, MAX_UPLOAD_BYTES
+from app.web.site import MAX_FILE_WORDS, MAX_QUEUED, MAX_UPLOAD_BYTES, check_file_words
 from plugtagger import PlugTaggerError
 
 
@@ -24,6 +24,11 @@ def test_only_loopback_is_trusted():
 def test_a_task_is_a_name_and_never_a_path(site):
     with pytest.raises(PlugTaggerError, match="no task"):
         site.plugin(str(site.catalog.folder / "names"))
+
+
+def test_a_file_past_the_limit_is_sent_to_the_command_line():
+    with pytest.raises(PlugTaggerError, match=r"300,000.*plugtagger tag"):
+        check_file_words(MAX_FILE_WORDS + 1, "tag")
 
 
 @pytest.mark.browser

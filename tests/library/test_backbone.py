@@ -52,7 +52,7 @@ def reference_logits(model, job):
     return head(states)[0, [job.vectors.input_count + read for read in job.window.reads]]
 
 
-def assert_parity(backbone, tolerance=1e-4):
+def assert_parity(backbone, tolerance=1e-4, graph_tolerance=1e-4):
     """Batches that mix no plugin, both kinds and two lengths: in torch, and as a graph."""
     model = transformers.AutoModelForMaskedLM.from_pretrained(backbone.name).eval()
     kinds = [("bare", 1), ("layers", 5), ("layers", 2), ("embedding", 5)]
@@ -62,8 +62,9 @@ def assert_parity(backbone, tolerance=1e-4):
         for sentence in SENTENCES
     ]
     expected = [reference_logits(model, job) for job in jobs]
-    for ours in (backbone, GraphBackbone.of(backbone, Graph(backbone))):
-        torch.testing.assert_close(our_logits(ours, jobs), expected, atol=tolerance, rtol=0)
+    torch.testing.assert_close(our_logits(backbone, jobs), expected, atol=tolerance, rtol=0)
+    graph = GraphBackbone.of(backbone, Graph(backbone))
+    torch.testing.assert_close(our_logits(graph, jobs), expected, atol=graph_tolerance, rtol=0)
 
 
 @pytest.mark.parametrize("model_type", ["roberta", "xlm-roberta", "bert"])
@@ -73,7 +74,7 @@ def test_forward_pass_matches_transformers(model_type, tmp_path):
 
 @pytest.mark.real
 def test_forward_pass_matches_transformers_on_roberta_base(real_backbone):
-    assert_parity(real_backbone, 2e-4)
+    assert_parity(real_backbone, graph_tolerance=2e-4)
 
 
 @pytest.mark.large
@@ -88,7 +89,7 @@ def test_forward_pass_matches_transformers_on_roberta_base(real_backbone):
 )
 def test_forward_pass_matches_transformers_on_other_checkpoints(name):
     backbone = load_backbone(name, device="cpu")
-    assert_parity(backbone, 1e-3)
+    assert_parity(backbone, 1e-3, 1e-3)
     (window,) = backbone.vocabulary.windows(SENTENCES[1].split())
     assert (
         window.ids == transformers.AutoTokenizer.from_pretrained(name)(" " + SENTENCES[1]).input_ids

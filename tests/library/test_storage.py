@@ -51,6 +51,7 @@ FAULTS = {
     "No such file": lambda f: (f / storage.VECTORS).unlink(),
     "limit of 50 MB": lambda f: (f / storage.VECTORS).write_bytes(bytes(50_000_001)),
     "NaN": lambda f: edit_vectors(f, keys=torch.full((2, 4, 64), torch.nan)),
+    "huge numbers": lambda f: edit_vectors(f, keys=torch.full((2, 200, 64), 6e4).half()),
     "vectors or label words": lambda f: edit_vectors(f, keys=torch.zeros(2, 4, 63)),
     "unexpected tensor": lambda f: edit_vectors(f, code=torch.zeros(1)),
 }
