@@ -7,15 +7,11 @@ from typing import Self
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
+from analysis.classifying import Labels, fit_linear
 from plugtagger.backbone import Backbone, LayerTrace
 from plugtagger.batching import Job
 from plugtagger.corpus import Sentence
-from plugtagger.decoding import Decoder
-from plugtagger.head import LabelMap
-from plugtagger.labels import OUTSIDE
-from plugtagger.scoring import score
 from plugtagger.vectors import BARE
 
 LAYER_STEP = 3
@@ -44,41 +40,14 @@ class Encoded:
 
 def probe_f1(train: Encoded, dev: Encoded, test: Encoded) -> float:
     """Test F1, with the layer and the penalty that are best on dev, and decoding as a plugin's."""
-    seen = {label for row in train.labels for label in row} - {OUTSIDE}
-    label_map = LabelMap({label: n for n, label in enumerate(sorted(seen))}, stand_in=len(seen))
-    names, decoder = label_map.labels, Decoder.of(label_map, spans=True)
-    targets = torch.tensor([names.index(label) for row in train.labels for label in row])
-    mean, spread = train.states.mean(1, keepdim=True), train.states.std(1, keepdim=True)
-
-    def features(data: Encoded, layer: int) -> Tensor:
-        return (data.states[layer] - mean[layer]) / spread[layer]
+    labels = Labels.of(train.labels)
+    targets = labels.targets(train.labels)
 
     def f1(data: Encoded, layer: int, classifier: torch.nn.Linear) -> float:
-        rows = classifier(features(data, layer)).detach().split(list(map(len, data.labels)))
-        predicted = [[names[n] for n in decoder.decode(row.numpy())] for row in rows]
-        return score(data.labels, predicted, spans=True).f1
+        return labels.f1(data.labels, classifier(data.states[layer]))
 
     fitted = [
-        (layer, _fit(features(train, layer), targets, len(names), penalty))
+        (layer, fit_linear(train.states[layer], targets, len(labels.names), penalty))
         for layer, penalty in product(range(len(train.states)), PENALTIES)
     ]
     return f1(test, *max(fitted, key=lambda each: f1(dev, *each)))
-
-
-def _fit(features: Tensor, targets: Tensor, labels: int, penalty: float) -> torch.nn.Linear:
-    classifier = torch.nn.Linear(features.shape[1], labels)
-    for parameter in classifier.parameters():
-        torch.nn.init.zeros_(parameter)
-    optimizer = torch.optim.LBFGS(
-        classifier.parameters(), max_iter=60, line_search_fn="strong_wolfe"
-    )
-
-    def loss() -> Tensor:
-        optimizer.zero_grad()
-        value = functional.cross_entropy(classifier(features), targets)
-        value = value + penalty * classifier.weight.square().sum()
-        value.backward()
-        return value.detach()
-
-    optimizer.step(loss)
-    return classifier

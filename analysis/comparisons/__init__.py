@@ -1,0 +1,1 @@
+"""Plugins against other ways to learn a task, and against their own variants."""
