@@ -129,18 +129,20 @@ def evaluate(
 ) -> Evaluation:
     """Tags the examples' own words. With `free`, also measures the free prediction's agreement."""
     readings: list[Reading] = []
-    template = plugin.manifest.template
+    reading = plugin.manifest.template, plugin.manifest.restore_case
     for start in range(0, len(examples), CHUNK):
         chunk = examples[start : start + CHUNK]
-        requests = [(plugin, windows_of(item, backbone.vocabulary, template)) for item in chunk]
+        requests = [(plugin, windows_of(item, backbone.vocabulary, *reading)) for item in chunk]
         readings += read(backbone, requests, free=free)
         on_progress(len(readings) / len(examples))
     return Evaluation(plugin, examples, [item.labels for item in examples], readings)
 
 
-def windows_of(example: Example, vocabulary: Vocabulary, template: str | None) -> list[Window]:
+def windows_of(
+    example: Example, vocabulary: Vocabulary, template: str | None, restore_case: bool
+) -> list[Window]:
     if isinstance(example, Sentence):
-        return vocabulary.windows(example.words)
+        return vocabulary.windows(example.words, restore_case=restore_case)
     return vocabulary.prompts(template or "", example.text, example.pair)
 
 

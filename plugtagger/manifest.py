@@ -9,8 +9,8 @@ from plugtagger.recipe import Recipe
 from plugtagger.settings import Kind, Precision, Settings, Template
 from plugtagger.splitting import Splitting
 
-FORMAT = 2
-"""Format 1 lacks three of the recipe's keys, and so reads as it is."""
+FORMAT = 3
+"""Formats 1 and 2 only lack keys, and so read as they are."""
 MAX_LABELS = 300
 
 TaskType = Literal["spans", "words", "text", "pair"]
@@ -57,7 +57,7 @@ class Run(Settings):
 
 
 class Manifest(Settings):
-    format: Literal[1, 2] = 2
+    format: Literal[1, 2, 3] = 3
     backbone: str
     fingerprint: str
     kind: Kind
@@ -66,6 +66,7 @@ class Manifest(Settings):
     label_words: dict[str, LabelWord]
     stand_in: LabelWord | None = None
     splitting: Splitting = Splitting()
+    restore_case: bool = False
     template: Template | None = None
     temperature: float = Field(default=1.0, ge=0.01, le=100)
     recipe: Recipe = Recipe()

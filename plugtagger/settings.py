@@ -58,6 +58,8 @@ class TrainingSettings(Settings):
     lower_case: float = Field(default=0, ge=0, le=1)
     """The share of the sentences that get a lower-cased copy."""
     upper_case: float = Field(default=0, ge=0, le=1)
+    restore_case: bool | None = None
+    """Respell sentences that are all in one case, now and when tagging. Unset: for span tasks."""
     swap_spans: bool = True
     """A small corpus gets copies in which each span is replaced by another of its type."""
     surface_forms: bool = False

@@ -48,9 +48,10 @@ class Request:
         """The windows of each sentence, or of the whole text for a sentence task."""
         if template := self.plugin.manifest.template:
             return [vocabulary.prompts(template, self.text, self.pair)] if self.text.strip() else []
+        restore = self.plugin.manifest.restore_case
         return [
-            vocabulary.windows([self.text[start:end] for start, end in sentence])
-            for sentence in self.sentences
+            vocabulary.windows([self.text[start:end] for start, end in each], restore_case=restore)
+            for each in self.sentences
         ]
 
 

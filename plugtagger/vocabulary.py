@@ -65,8 +65,23 @@ class Vocabulary:
         readable = text and text.isprintable() and "\ufffd" not in text
         return "##" + (text if readable else self._tokenizer.id_to_token(id_) or str(id_))
 
-    def windows(self, words: Sequence[str]) -> list[Window]:
+    def with_case(self, words: Sequence[str]) -> Sequence[str]:
+        """A sentence that is all in one case, with each word in its likeliest case instead.
+
+        The backbone knows "Japan" far better than the pieces of "japan" or "JAPAN".
+        """
+        text = "".join(words)
+        if not (text.islower() or text.isupper()):
+            return words
+        return [min(w.lower(), w.capitalize(), w.upper(), key=self._rarity) for w in words]
+
+    def _rarity(self, word: str) -> float:
+        """Vocabularies list common sub-words first, so by Zipf's law an id gives a probability."""
+        return sum(math.log(20 * (id_ + 100)) for id_ in self.pieces(word))
+
+    def windows(self, words: Sequence[str], *, restore_case: bool = False) -> list[Window]:
         """Covers a sentence with overlapping windows that answer for each word exactly once."""
+        words = self.with_case(words) if restore_case else words
         pieces = [self.pieces(word) for word in words]
         windows = []
         first = 0

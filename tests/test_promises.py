@@ -63,10 +63,11 @@ def test_arguments(name):
     assert list(actual)[: len(promised)] == promised
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_plugin_opens_whole(version):
     plugin = storage.load_plugin(FIXTURES / f"plugin-{version}")
     assert plugin.manifest.format == version
+    assert plugin.manifest.restore_case == (version >= 3)
     assert plugin.manifest.labels == ("O", "B-LOC", "I-LOC", "B-PER", "I-PER")
     assert (plugin.prefix_length, plugin.parameter_count) == (1, 576)
     assert plugin.manifest.scores["held-out"].sentences == 16
@@ -74,7 +75,7 @@ def test_a_stored_plugin_opens_whole(version):
     assert storage.load_curve(plugin)["dev_score"].count() >= 3
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_checkpoint_opens_whole(version):
     state = load_state(FIXTURES / f"checkpoint-{version}", torch.device("cpu"))
     assert state.position.step > 0
@@ -82,10 +83,11 @@ def test_a_stored_checkpoint_opens_whole(version):
     assert state.moments["keys"]["right"].shape == (2, 4, 16, 16)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_checkpoint_resumes_under_its_own_command(backbone, corpus, tmp_path, version):
     shutil.copy(FIXTURES / f"checkpoint-{version}", checkpoint_path(tmp_path / "out"))
     stored = load_state(FIXTURES / f"checkpoint-{version}", backbone.device).position.recipe
     recipe = stored.model_copy(update={"training": TrainingSettings(**FIXTURE_SETTINGS)})
     plugin = Trainer(backbone, TrainingData.of(recipe, corpus), recipe, tmp_path / "out").resume()
     assert plugin.manifest.run.epochs == pytest.approx(FIXTURE_SETTINGS["epochs"], abs=0.3)
+    assert plugin.manifest.restore_case == (version >= 3)

@@ -57,8 +57,9 @@ class Contest:
         self._recipe = Recipe(backbone=backbone.name).changed(
             {
                 "corpus": {"held_out": 1e-9},  # none: like the peers, it keeps its last checkpoint
-                # The peers get no swapped copies, and the trainer's backbone is converted already.
-                "training": training | {"swap_spans": False, "precision": "float32"},
+                # The peers get no help with the text, and the backbone is converted already.
+                "training": training
+                | {"swap_spans": False, "restore_case": False, "precision": "float32"},
             }
         )
         corpus = Corpus("train", "conll", "IOB2", tuple(splits.train))

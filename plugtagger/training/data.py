@@ -18,6 +18,8 @@ from plugtagger.manifest import MAX_LABELS, TaskType
 from plugtagger.recipe import Recipe, SplittingChoice
 from plugtagger.splitting import Splitting, split_text
 from plugtagger.training.copies import copies, swapped
+from plugtagger.training.examples import LabelledWindows
+from plugtagger.vocabulary import Vocabulary
 
 MAX_HELD_OUT = 1000
 MIN_HELD_OUT = 10
@@ -39,6 +41,7 @@ class TrainingData:
     test_name: str
     splitting: Splitting
     template: str | None
+    restore_case: bool
     notes: tuple[str, ...]
     originals: int
     """How many of `train`, from its start, are the corpus's own and not copies."""
@@ -68,6 +71,7 @@ class TrainingData:
         extra = copies(parts[0], recipe.training)
         swap = task_type == "spans" and recipe.training.swap_spans
         swaps = swapped(parts[0], recipe.training.seed) if swap else []
+        restore = recipe.training.restore_case
         data = cls(
             task_type=task_type,
             train=[*parts[0], *extra, *swaps],
@@ -77,6 +81,7 @@ class TrainingData:
             test_name="dev" if on_dev else "test",
             splitting=_splitting(recipe, train),
             template=template,
+            restore_case=task_type == "spans" if restore is None else restore and not template,
             notes=tuple(f"{c.name}: {note}" for c in (train, dev, test) if c for note in c.notes),
             originals=len(parts[0]),
             swaps=len(swaps),
@@ -95,6 +100,9 @@ class TrainingData:
     def labels(self) -> list[str]:
         labels = {label for example in self.train for label in example.labels}
         return sort_labels(labels | {OUTSIDE} if self.task_type == "spans" else labels)
+
+    def windows(self, examples: Sequence[Example], vocabulary: Vocabulary) -> LabelledWindows:
+        return LabelledWindows.of(examples, vocabulary, self.template, self.restore_case)
 
     def without_swaps(self) -> "TrainingData":
         return replace(self, train=self.train[: len(self.train) - self.swaps], swaps=0)

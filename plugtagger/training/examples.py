@@ -18,12 +18,16 @@ class LabelledWindows:
 
     @classmethod
     def of(
-        cls, examples: Iterable[Example], vocabulary: Vocabulary, template: str | None
+        cls,
+        examples: Iterable[Example],
+        vocabulary: Vocabulary,
+        template: str | None,
+        restore_case: bool = False,
     ) -> "LabelledWindows":
         result = cls([], [], [])
         for example in examples:
             labels = cycle(example.labels)  # every window of a long text has the text's label
-            windows = windows_of(example, vocabulary, template)
+            windows = windows_of(example, vocabulary, template, restore_case)
             for window in windows:
                 result.words.append(len(example.words) // len(windows))
                 result.windows.append(window)

@@ -37,7 +37,7 @@ def find_candidates(
     limit = (recipe.training.max_minutes or float("inf")) * SAMPLE_WORDS_PER_MINUTE
     words = min(recipe.selection.sample_words, limit)
     examples = sample(data.train, words, recipe.training.seed, cover=True)
-    windows = LabelledWindows.of(examples, backbone.vocabulary, data.template)
+    windows = data.windows(examples, backbone.vocabulary)
     seen = survey(backbone, windows, BARE, on_progress)
     is_word = str.isalpha if data.template else _whole_words(backbone, data).__contains__
     return Candidates(windows, seen, count_predictions(backbone, seen, is_word))

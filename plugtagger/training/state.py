@@ -19,7 +19,7 @@ from plugtagger.recipe import Recipe
 from plugtagger.training.optimizer import Moments
 from plugtagger.vectors import Vectors
 
-CHECKPOINT_FORMAT = 2
+CHECKPOINT_FORMAT = 3
 
 
 class CurvePoint(BaseModel):
@@ -115,6 +115,8 @@ def load_state(path: Path, device: torch.device) -> State:
         position = json.loads(metadata["position"])
         if int(metadata["format"]) == 1:  # its runs had neither
             position["recipe"]["training"] |= {"swap_spans": False, "dropout": 0}
+        if int(metadata["format"]) < 3:
+            position["recipe"]["training"]["restore_case"] = False
         return State(
             position=Position.model_validate(position),
             counts=storage.parse_table(metadata["counts"].encode(), storage.COUNT_TYPES),

@@ -89,7 +89,7 @@ class Trainer:
 
     @cached_property
     def _examples(self) -> LabelledWindows:
-        return LabelledWindows.of(self._data.train, self._reference.vocabulary, self._data.template)
+        return self._data.windows(self._data.train, self._reference.vocabulary)
 
     def run(
         self,
@@ -130,15 +130,18 @@ class Trainer:
     def _take_up(self, theirs: TrainingSettings) -> None:
         """Settings that a run chose itself, or that its format fixed, need not be repeated."""
         given = self._recipe.training.model_dump(exclude_defaults=True)
-        taken = theirs.model_dump(include={"warm_start", "swap_spans", "dropout"} - set(given))
+        kept = {"warm_start", "swap_spans", "dropout", "restore_case"}
+        taken = theirs.model_dump(include=kept - set(given))
         self._recipe = self._recipe.changed({"training": taken})
         if not self._recipe.training.swap_spans:
             self._data = self._data.without_swaps()
+        if self._recipe.training.restore_case is False:
+            self._data = replace(self._data, restore_case=False)
 
     def _best_start(self, label_map: LabelMap, relatives: Sequence[Plugin]) -> Plugin | None:
         self._report(Progress("Trying warm starts", 0))
         examples = sample(self._data.train, SAMPLE_WORDS, self._recipe.training.seed)
-        windows = LabelledWindows.of(examples, self._fast.vocabulary, self._data.template)
+        windows = self._data.windows(examples, self._fast.vocabulary)
         best = best_start(Head(self._fast, label_map, None), windows, relatives)
         self._recipe = self._recipe.changed({"training": {"warm_start": best and best.name}})
         return best
@@ -284,6 +287,7 @@ class Trainer:
             },
             stand_in=None if label_map.stand_in is None else spelled(label_map.stand_in),
             splitting=self._data.splitting,
+            restore_case=self._data.restore_case,
             template=self._data.template,
             recipe=self._recipe,
         )

@@ -40,7 +40,7 @@ def test_saving_what_was_loaded_changes_nothing(plugin_copy, trained, tmp_path):
 
 FAULTS = {
     "not valid JSON": lambda f: (f / storage.MANIFEST).write_text("{"),
-    "Upgrade Plug-Tagger": lambda f: edit_manifest(f, format=3, unheard_of=1),
+    "Upgrade Plug-Tagger": lambda f: edit_manifest(f, format=4, unheard_of=1),
     "at most 300": lambda f: edit_manifest(f, labels=list(map(str, range(301)))),
     "do not match": lambda f: edit_manifest(f, labels=["O"]),
     "other weights": lambda f: edit_manifest(f, fingerprint="0"),
