@@ -12,7 +12,7 @@ class Method:
 
 METHODS = {
     "layers": Method("plugin in layers", (0.1, 0.05, 0.2)),
-    "embedding": Method("plugin in embedding", (0.01, 0.03, 0.003)),
+    "embedding": Method("plugin in embedding", (0.03, 0.01, 0.1)),
     "fine-tuning": Method("full fine-tuning", (1e-4, 5e-5, 2e-4)),
     "classifier": Method("classifier only", (1e-2, 1e-3, 1e-1)),  # penalties of a convex fit
     "prompt": Method("prompt tuning", (0.03, 0.01, 0.1)),
