@@ -16,6 +16,7 @@ from plugtagger.errors import PlugTaggerError
 from plugtagger.labels import OUTSIDE, sort_labels, split_label
 from plugtagger.manifest import MAX_LABELS, TaskType
 from plugtagger.recipe import Recipe, SplittingChoice
+from plugtagger.settings import TrainingSettings
 from plugtagger.splitting import Splitting, split_text
 from plugtagger.training.copies import copies, swapped
 from plugtagger.training.examples import LabelledWindows
@@ -71,7 +72,6 @@ class TrainingData:
         extra = copies(parts[0], recipe.training)
         swap = task_type == "spans" and recipe.training.swap_spans
         swaps = swapped(parts[0], recipe.training.seed) if swap else []
-        restore = recipe.training.restore_case
         data = cls(
             task_type=task_type,
             train=[*parts[0], *extra, *swaps],
@@ -81,7 +81,7 @@ class TrainingData:
             test_name="dev" if on_dev else "test",
             splitting=_splitting(recipe, train),
             template=template,
-            restore_case=task_type == "spans" if restore is None else restore and not template,
+            restore_case=restores_case(recipe.training, task_type),
             notes=tuple(f"{c.name}: {note}" for c in (train, dev, test) if c for note in c.notes),
             originals=len(parts[0]),
             swaps=len(swaps),
@@ -127,6 +127,12 @@ def task_type_of(corpus: Corpus) -> TaskType:
     if corpus.texts:
         return "text" if corpus.texts[0].pair is None else "pair"
     return "words" if corpus.scheme == "plain" else "spans"
+
+
+def restores_case(settings: TrainingSettings, task_type: TaskType) -> bool:
+    if settings.restore_case is None:
+        return task_type == "spans"
+    return settings.restore_case and task_type in ("spans", "words")
 
 
 def load_recipe_data(recipe: Recipe, data_dir: Path | None) -> TrainingData:

@@ -45,7 +45,8 @@ def find_candidates(
 
 def _whole_words(backbone: Backbone, data: TrainingData) -> set[str]:
     """The corpus's one-piece words, less those like "St" that more often begin a longer word."""
-    words = Counter(word for example in data.train for word in example.words)
+    as_read = backbone.vocabulary.with_case if data.restore_case else tuple
+    words = Counter(word for example in data.train for word in as_read(example.words))
     beginnings: Counter[int] = Counter()
     for word, count in words.items():
         beginnings[backbone.vocabulary.pieces(word)[0]] += count

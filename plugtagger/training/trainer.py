@@ -25,7 +25,7 @@ from plugtagger.recipe import Recipe
 from plugtagger.settings import TrainingSettings
 from plugtagger.training import start
 from plugtagger.training.calibration import calibrated
-from plugtagger.training.data import TrainingData, sample
+from plugtagger.training.data import TrainingData, restores_case, sample
 from plugtagger.training.examples import LabelledWindows
 from plugtagger.training.label_words import Candidates, choose_label_map, find_candidates
 from plugtagger.training.schedule import Schedule
@@ -135,8 +135,8 @@ class Trainer:
         self._recipe = self._recipe.changed({"training": taken})
         if not self._recipe.training.swap_spans:
             self._data = self._data.without_swaps()
-        if self._recipe.training.restore_case is False:
-            self._data = replace(self._data, restore_case=False)
+        restore = restores_case(self._recipe.training, self._data.task_type)
+        self._data = replace(self._data, restore_case=restore)
 
     def _best_start(self, label_map: LabelMap, relatives: Sequence[Plugin]) -> Plugin | None:
         self._report(Progress("Trying warm starts", 0))
@@ -153,10 +153,11 @@ class Trainer:
         seen = candidates.survey
         if warm_start:
             vectors = warm_vectors(backbone, warm_start, settings)
-            seen = survey(self._fast, candidates.sample, vectors, self._stage("Warming up"))
         else:
             length = start.prefix_length(backbone, settings, len(label_map.candidates))
             vectors = start.first_vectors(backbone, candidates.sample.windows, length, settings)
+        if warm_start or settings.kind == "embedding":  # either changes what the head sees
+            seen = survey(self._fast, candidates.sample, vectors, self._stage("Warming up"))
         parameters = {
             name: tensor.contiguous().clone() for name, tensor in vectors.tensors().items()
         }

@@ -1,5 +1,6 @@
 import pytest
 
+from plugtagger import storage
 from plugtagger.corpus import Corpus
 from plugtagger.evaluation import evaluate
 from plugtagger.recipe import Recipe
@@ -44,3 +45,22 @@ def test_training_reads_what_tagging_will(backbone, restore):
     data = TrainingData.of(Recipe().changed({"training": {"restore_case": restore}}), corpus)
     typed, proper = (data.windows(part, backbone.vocabulary) for part in (corpus.sentences, clean))
     assert (typed == proper) == restore
+
+
+def test_a_resumed_run_goes_on_restoring_case(make_trainer, tmp_path, monkeypatch):
+    def interrupt(progress):
+        if progress.stage == "Training" and progress.done > 0.5:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("plugtagger.training.trainer.CHECKPOINT_SECONDS", 0)
+    shapes = Corpus("shapes", "conll", sentences=tuple(toys.shapes(toys.sentences(60))))
+    with pytest.raises(KeyboardInterrupt):
+        make_trainer(shapes, tmp_path / "out", on_progress=interrupt, restore_case=True).run()
+    assert make_trainer(shapes, tmp_path / "out").resume().manifest.restore_case
+
+
+def test_a_lower_cased_corpus_gets_label_words_in_their_own_case(make_trainer, tmp_path):
+    lower = tuple(sentence.recased(str.lower) for sentence in toys.sentences(60))
+    plugin = make_trainer(Corpus("toy", "conll", "IOB2", lower), tmp_path / "out", epochs=0.2).run()
+    counts = storage.load_counts(plugin)
+    assert "Paris" in set(counts[counts["whole"]]["word"])
