@@ -12,7 +12,8 @@ from analysis.classifying import Labels, fit_linear
 from plugtagger.backbone import Backbone, LayerTrace
 from plugtagger.batching import Job
 from plugtagger.corpus import Sentence
-from plugtagger.vectors import BARE
+from plugtagger.training.examples import LabelledWindows
+from plugtagger.vectors import BARE, Vectors
 
 LAYER_STEP = 3
 PENALTIES = (1e-4, 1e-3, 1e-2)
@@ -25,10 +26,17 @@ class Encoded:
 
     @classmethod
     @torch.no_grad()
-    def of(cls, backbone: Backbone, sentences: Sequence[Sentence]) -> Self:
-        windows = [w for sentence in sentences for w in backbone.vocabulary.windows(sentence.words)]
+    def of(
+        cls,
+        backbone: Backbone,
+        sentences: Sequence[Sentence],
+        vectors: Vectors = BARE,
+        *,
+        restore_case: bool = False,
+    ) -> Self:
+        windows = LabelledWindows.of(sentences, backbone.vocabulary, None, restore_case).windows
         found: dict[int, Tensor] = {}
-        for batch in backbone.batches([Job(window, BARE) for window in windows]):
+        for batch in backbone.batches([Job(window, vectors) for window in windows]):
             trace: list[LayerTrace] = []
             backbone.forward(batch, trace)
             states = torch.stack([layer.output for layer in trace[::-LAYER_STEP]])

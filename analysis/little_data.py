@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -58,8 +59,9 @@ def main(
     tagger = Tagger.load(precision="float32")
     fast = for_tagging(tagger.backbone)
     encoder = with_precision(tagger.backbone, training_precision(tagger.backbone.device))
+    encode = partial(Encoded.of, encoder, restore_case=True)  # as the plugin does
     held = (random.Random(0).sample(dev, DEV_SENTENCES), test) if baseline else ()
-    encoded = [Encoded.of(encoder, part) for part in held]
+    encoded = [encode(part) for part in held]
     samples = [
         ({"per_type": size, "seed": each}, with_examples(train, size, each))
         for size in per_type or ()
@@ -81,7 +83,7 @@ def main(
             "minutes": round(minutes, 1),
             "warm_start": plugin.manifest.recipe.training.warm_start,
             "f1": evaluate(fast, plugin, test).headline,
-            "linear_f1": probe_f1(Encoded.of(encoder, sample), *encoded) if baseline else None,
+            "linear_f1": probe_f1(encode(sample), *encoded) if baseline else None,
         }
         print(json.dumps(name | result), flush=True)
 

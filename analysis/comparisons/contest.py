@@ -85,7 +85,7 @@ class Contest:
         recipe = self._recipe.changed(_PLUGINS[method]).changed(
             {"training": {"learning_rate": rate}}
         )
-        if method == "random-words":
+        if method.startswith("random-words"):
             recipe = recipe.changed({"selection": {"label_words": self._random_words()}})
         with tempfile.TemporaryDirectory() as folder:
             trainer = Trainer(self._fast, self._data, recipe, Path(folder, method))

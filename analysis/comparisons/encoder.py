@@ -19,6 +19,7 @@ from plugtagger.linear import Int8Linear, Linear, Projection
 from plugtagger.precision import training_precision
 from plugtagger.pretrained import quiet_transformers
 from plugtagger.training.backward import SparseBackward
+from plugtagger.vectors import BARE, Vectors
 
 CLASSIFIER_RATE = 1e-3
 START_SENTENCES = 1000
@@ -38,12 +39,20 @@ class Encoder(Peer):
         padding = self.model.config.pad_token_id
         ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=padding)
         with warnings.catch_warnings(action="ignore", category=FutureWarning):
-            logits = self.model(input_ids=ids, attention_mask=ids != padding).logits
+            logits = self.model(
+                input_ids=ids, attention_mask=ids != padding, **self.extras(ids)
+            ).logits
         logits = logits[:, -ids.shape[1] :]  # a prompt's own come first
         return torch.cat([row[w.reads] for row, w in zip(logits, windows, strict=True)])
 
+    def extras(self, ids: Tensor) -> dict[str, Tensor]:
+        return {}
+
+    def size(self, sentence: Sentence) -> int:
+        return sum(len(window.ids) for window in self.backbone.vocabulary.windows(sentence.words))
+
     def optimizers(self, rate: float) -> list[torch.optim.Optimizer]:
-        classifier, rest = [], []
+        classifier, rest = list[nn.Parameter](), list[nn.Parameter]()
         for name, parameter in self.named_parameters():
             if parameter.requires_grad:
                 (classifier if "classifier" in name else rest).append(parameter)
@@ -59,15 +68,15 @@ class Encoders:
     def __init__(self, backbone: Backbone, fast: Backbone, train: Sequence[Sentence]) -> None:
         self.backbone, self.train = backbone, train
         self.labels = Labels.of(sentence.labels for sentence in train)
-        self._encoded = cache(lambda count: Encoded.of(fast, train[:count]))
+        self._encoded = cache(lambda count, vectors: Encoded.of(fast, train[:count], vectors))
 
-    def frozen(self, penalty: float | None = None) -> Any:
-        """A new model in which only the classifier trains.
+    def frozen(self, penalty: float | None = None, vectors: Vectors = BARE) -> Any:
+        """A new model in which only the classifier trains, fitted under `vectors`.
 
         With no `penalty`, that is fitted loosely and on a sample, as a start.
         """
         count = len(self.train) if penalty else min(len(self.train), START_SENTENCES)
-        model, seen = deepcopy(self._template), self._encoded(count)
+        model, seen = deepcopy(self._template), self._encoded(count, vectors)
         targets = self.labels.targets(seen.labels)
         model.classifier = fit_linear(
             seen.states[0], targets, len(self.labels.names), penalty or START_PENALTY

@@ -13,9 +13,7 @@ from torch.nn import functional
 from analysis.classifying import Labels
 from plugtagger.corpus import Sentence
 
-WORDS_PER_PIECE = 0.72
-"""Turns a plugin's batch size into the peers', so that all take about as many steps."""
-SCORING_WORDS = 400
+SCORING_PIECES = 640
 WARM_UP = 0.1
 
 
@@ -38,18 +36,30 @@ class Peer(nn.Module, ABC):
     def parameter_count(self) -> int:
         return sum(parameter.numel() for parameter in self.trained())
 
+    def size(self, sentence: Sentence) -> int:
+        return len(sentence.words)
+
+    def batches(self, sentences: Sequence[Sentence], pieces: int) -> list[list[Sentence]]:
+        """Sentences of like size together, so that little is padding."""
+        groups: list[list[Sentence]] = []
+        for sentence in sorted(sentences, key=self.size):
+            if not groups or (len(groups[-1]) + 0.5) * self.size(sentence) > pieces:
+                groups.append([])
+            groups[-1].append(sentence)
+        return groups
+
     @torch.no_grad()
     def f1(self, sentences: Sequence[Sentence]) -> float:
-        groups = batches(sentences, SCORING_WORDS)
+        groups = self.batches(sentences, SCORING_PIECES)
         logits = torch.cat([self.eval()(group) for group in groups])
         return self.labels.f1([sentence.labels for group in groups for sentence in group], logits)
 
 
 def fit(peer: Peer, train: Sequence[Sentence], *, rate: float, epochs: float, pieces: int) -> None:
     """A warm-up, then a straight line down to zero. The last checkpoint is kept."""
-    words, chance = round(pieces * WORDS_PER_PIECE), random.Random(0)
-    steps = math.ceil(epochs * len(batches(train, words)))
-    rounds = (batches(chance.sample(train, len(train)), words) for _ in count())
+    chance = random.Random(0)
+    steps = math.ceil(epochs * len(peer.batches(train, pieces)))
+    rounds = (peer.batches(chance.sample(train, len(train)), pieces) for _ in count())
     stream = chain.from_iterable(chance.sample(groups, len(groups)) for groups in rounds)
 
     def shape(step: int) -> float:
@@ -66,13 +76,3 @@ def fit(peer: Peer, train: Sequence[Sentence], *, rate: float, epochs: float, pi
             optimizer.step()
             optimizer.zero_grad()
             schedule.step()
-
-
-def batches(sentences: Sequence[Sentence], words: int) -> list[list[Sentence]]:
-    """Sentences of like length together, about so many words a batch."""
-    groups: list[list[Sentence]] = []
-    for sentence in sorted(sentences, key=lambda each: len(each.words)):
-        if not groups or (len(groups[-1]) + 0.5) * len(sentence.words) > words:
-            groups.append([])
-        groups[-1].append(sentence)
-    return groups

@@ -30,5 +30,6 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "merge-bi": {"selection": {"merge_bi": True}},
     "random-words": {},  # they are drawn once the labels are known
     "no-offsets": {"training": {"offsets": False}},
+    "random-words-no-offsets": {"training": {"offsets": False}},
 }
 """Changes to the recipe of the plugin in layers, whose learning rate they keep."""

@@ -9,6 +9,7 @@ from analysis.comparisons.contest import Contest
 from analysis.comparisons.methods import ABLATIONS, METHODS
 from analysis.comparisons.study import Run, Study
 from plugtagger.backbone import Backbone
+from plugtagger.errors import PlugTaggerError
 from plugtagger.hardware import describe_hardware
 from plugtagger.precision import training_precision
 
@@ -30,6 +31,11 @@ def complete(
             for rate in wanted:
                 tried = study.tried(task, method)
                 if rate not in [run.rate for run in tried]:
+                    if any(run.dev_f1 is None for run in tried):
+                        raise PlugTaggerError(
+                            f"{method} has had its one rate on {task}, with no dev score to hold "
+                            "another against. Search under another --out."
+                        )
                     choosing = bool(tried) or len(wanted) > 1
                     run = _run(contest_of(task), backbone, tried, task, method, rate, choosing)
                     study.runs.append(run)

@@ -18,6 +18,7 @@ class Run(BaseModel):
     rate: float
     parameters: int
     seconds: float
+    """With any set-up that later runs share, so no measure of a method's speed."""
     dev_f1: float | None
     """None if there was no other rate to choose."""
     test_f1: float | None

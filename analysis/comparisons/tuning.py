@@ -8,9 +8,10 @@ import torch
 from torch import Tensor, nn
 
 from analysis.comparisons.encoder import Encoder, Encoders
-from plugtagger.settings import TrainingSettings
+from plugtagger.settings import Kind, TrainingSettings
 from plugtagger.training.optimizer import direction
 from plugtagger.training.start import PREFIX_LENGTH, first_vectors
+from plugtagger.vectors import Vectors
 
 PROMPT_LENGTH = 5
 """The paper's, for a plugin in embedding."""
@@ -52,22 +53,28 @@ def lora(encoders: Encoders) -> Encoder:
 
 
 def prompt_tuning(encoders: Encoders) -> Encoder:
-    config = peft.PromptTuningConfig(
-        task_type="TOKEN_CLS", num_virtual_tokens=PROMPT_LENGTH, prompt_tuning_init="SAMPLE_VOCAB"
-    )
-    return _peer(encoders, peft.get_peft_model(encoders.frozen(), config))
+    """With the length and start of a plugin in embedding."""
+    start = _plugin_start(encoders, PROMPT_LENGTH, "embedding")
+    config = peft.PromptTuningConfig(task_type="TOKEN_CLS", num_virtual_tokens=PROMPT_LENGTH)
+    model = peft.get_peft_model(encoders.frozen(vectors=start), config)
+    model.prompt_encoder["default"].embedding.weight.data = start.inputs
+    return _peer(encoders, model)
 
 
 def prefix_tuning(encoders: Encoders) -> Encoder:
     """With a plugin's length, start and optimiser, since it is the test of the label words."""
-    backbone = encoders.backbone
+    start = _plugin_start(encoders, PREFIX_LENGTH, "layers").tensors()
     config = peft.PrefixTuningConfig(task_type="TOKEN_CLS", num_virtual_tokens=PREFIX_LENGTH)
     model = peft.get_peft_model(encoders.frozen(), config)
-    windows = [w for s in encoders.train[:24] for w in backbone.vocabulary.windows(s.words)]
-    start = first_vectors(backbone, windows, PREFIX_LENGTH, TrainingSettings()).tensors()
     prefix = torch.stack([start["keys"], start["values"]], 1)  # (layers, 2, prefix, hidden)
     model.prompt_encoder["default"].embedding.weight.data = prefix.permute(2, 0, 1, 3).flatten(1)
-    return _PrefixEncoder(encoders.labels, model, backbone)
+    return _PrefixEncoder(encoders.labels, model, encoders.backbone)
+
+
+def _plugin_start(encoders: Encoders, length: int, kind: Kind) -> Vectors:
+    backbone = encoders.backbone
+    windows = [w for s in encoders.train[:24] for w in backbone.vocabulary.windows(s.words)]
+    return first_vectors(backbone, windows, length, TrainingSettings(kind=kind))
 
 
 def _peer(encoders: Encoders, model: Any) -> Encoder:
@@ -86,6 +93,12 @@ class _Bottleneck(nn.Module):
 
 
 class _PrefixEncoder(Encoder):
+    def extras(self, ids: Tensor) -> dict[str, Tensor]:
+        """Takes back the shift that peft adds, since a plugin's keys take no positions."""
+        first = self.model.config.max_position_embeddings - len(self.backbone.position_embeddings)
+        positions = torch.arange(ids.shape[1], device=ids.device) + first - PREFIX_LENGTH
+        return {"position_ids": positions.expand_as(ids)}
+
     def own_optimizer(self, parameters: list[nn.Parameter], rate: float) -> torch.optim.Optimizer:
         return _Soap(parameters[0], rate, self.backbone.hidden_size // self.backbone.heads)
 

@@ -9,10 +9,13 @@ from analysis.comparisons.fitting import fit
 from analysis.comparisons.methods import ABLATIONS, METHODS
 from analysis.comparisons.search import complete
 from analysis.comparisons.study import Study
+from plugtagger.batching import Job
 from plugtagger.errors import PlugTaggerError
+from plugtagger.settings import TrainingSettings
+from plugtagger.training.start import first_vectors
 from tests import toys
 
-BUDGET = Budget(epochs=8, batch_pieces=128, float32_scores=False)
+BUDGET = Budget(epochs=3, batch_pieces=128, float32_scores=False)
 SPLITS = Splits(*(toys.sentences(count, seed) for seed, count in enumerate((60, 20, 30))))
 TUNED = [tuning.bitfit, tuning.adapters, tuning.lora, tuning.prompt_tuning, tuning.prefix_tuning]
 
@@ -43,6 +46,7 @@ def test_each_ablation_changes_what_it_says(contest):
         "merge-bi": 24 * place + 3 * row,
         "random-words": 24 * place + 5 * row,
         "no-offsets": 24 * place,
+        "random-words-no-offsets": 24 * place,
     }
 
 
@@ -81,9 +85,18 @@ def test_a_peer_learns_with_its_classifier_held_still(encoders, tune, monkeypatc
         return torch.nn.functional.cross_entropy(peer.eval()(SPLITS.train), targets).item()
 
     before = loss()
-    rate = 0.03 if tune in (tuning.prompt_tuning, tuning.prefix_tuning) else 0.003
+    rate = {tuning.prompt_tuning: 0.03, tuning.prefix_tuning: 0.2}.get(tune, 0.003)
     fit(peer, SPLITS.train, rate=rate, epochs=3, pieces=128)
     assert loss() < 0.95 * before
+
+
+def test_the_prefix_starts_where_a_plugin_does(backbone, encoders):
+    peer = tuning.prefix_tuning(encoders).eval()
+    windows = [backbone.vocabulary.windows(s.words)[0] for s in SPLITS.train[:24]]
+    vectors, trace = first_vectors(backbone, windows, 24, TrainingSettings()), []
+    backbone.forward(next(backbone.batches([Job(windows[0], vectors)])), trace)
+    expected = peer.model.base_model.classifier(trace[-1].output)
+    torch.testing.assert_close(peer(SPLITS.train[:1]), expected, atol=1e-4, rtol=1e-4)
 
 
 def test_a_study_resumes_and_chooses_on_dev(backbone, tmp_path):
@@ -103,5 +116,7 @@ def test_a_study_resumes_and_chooses_on_dev(backbone, tmp_path):
     assert [(run.task, run.rate) for run in rest] == [("a", 1e-3), ("a", 0.1), ("b", best.rate)]
     assert study.table()["test_f1"].tolist() == [best.test_f1, rest[2].test_f1]
     assert list(runs(study)) == []
+    with pytest.raises(PlugTaggerError, match="no dev score"):
+        next(complete(study, backbone, lambda task: SPLITS, tasks=["b"], methods=["classifier"]))
     with pytest.raises(PlugTaggerError, match="choose another --out"):
         Study.resumed(path, backbone.name, Budget())
