@@ -102,5 +102,5 @@ def test_a_relative_is_of_the_same_sort_and_leaves_room_under_1_mb(real_backbone
             p.name for p in warm_start.relatives(Catalog(), real_backbone, data, Recipe().training)
         ]
 
-    assert names(corpus.sentences) == ["chunk", "ner", "ner-social"]
+    assert names(corpus.sentences) == ["chunk", "chunk-conll03", "ner", "ner-social"]
     assert names(tuple(Sentence(("x",), (f"B-T{n}",)) for n in range(100))) == []
