@@ -33,7 +33,7 @@ def training_precision(device: torch.device) -> Precision:
         native = torch.cuda.is_bf16_supported(including_emulation=False)
         return "bfloat16" if native else "float32"
     supports = torch.cpu.get_capabilities()
-    if supports.get("avx512_bf16") or supports.get("amx_bf16"):
+    if supports.get("amx_bf16"):  # without these matrix units, int8 beats native bfloat16
         return "bfloat16"
     return "int8" if supports.get("avx2") else "float32"
 
