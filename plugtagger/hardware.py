@@ -17,5 +17,11 @@ def describe_hardware(device: torch.device) -> str:
     return f"{name} ({torch.backends.cpu.get_cpu_capability()}, {torch.get_num_threads()} threads)"
 
 
+def has_bfloat16() -> bool:
+    """Whether the processor multiplies in bfloat16 itself. Elsewhere it is emulated, slowly."""
+    supports = torch.cpu.get_capabilities()
+    return bool(supports.get("avx512_bf16") or supports.get("amx_bf16"))
+
+
 def resident_bytes() -> int:
     return psutil.Process().memory_info().rss

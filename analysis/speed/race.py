@@ -13,14 +13,12 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-import torch
-
 from analysis.speed.contenders import Contender, Entity, Onnx, Ours, Pipeline
 from analysis.speed.export import export_peer
 from analysis.speed.measures import MemoryWatch, raw, spread
 from plugtagger.corpus import Sentence, count_words
+from plugtagger.hardware import has_bfloat16
 from plugtagger.labels import Extent, to_bio
-from plugtagger.precision import training_precision
 from plugtagger.scoring import score
 
 TUNING_SENTENCES = 96
@@ -77,8 +75,7 @@ def f1(sentences: Sequence[Sentence], found: Sequence[Sequence[Entity]]) -> floa
 
 
 def _entrants(folder: Path) -> dict[str, Callable[[], Contender]]:
-    """bfloat16 enters only where the processor has it; elsewhere it is emulated, slowly."""
-    formats = dict.fromkeys(("int8", training_precision(torch.device("cpu")), "float32"))
+    formats = ("int8", "bfloat16", "float32") if has_bfloat16() else ("int8", "float32")
     return {
         **{f"plug-tagger {name}": partial(Ours, name) for name in formats},
         "pipeline": Pipeline,

@@ -16,7 +16,7 @@ import transformers
 from analysis.speed.measures import spread
 from plugtagger.backbone import Backbone
 from plugtagger.corpus import Corpus, Sentence, count_words
-from plugtagger.precision import training_precision
+from plugtagger.hardware import has_bfloat16
 from plugtagger.pretrained import quiet_transformers
 from plugtagger.recipe import Recipe
 from plugtagger.training.data import TrainingData
@@ -80,7 +80,7 @@ class _PrefixTuning:
         self._model, self._labels = peft.get_peft_model(base, config).train(), labels
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True)
         self._optimizer = torch.optim.AdamW(p for p in self._model.parameters() if p.requires_grad)
-        self._bfloat16 = training_precision(torch.device("cpu")) == "bfloat16"
+        self._bfloat16 = has_bfloat16()
 
     def turn(self, batches: Iterator[list[Sentence]]) -> float:
         began, words = time.perf_counter(), 0
