@@ -12,6 +12,8 @@ FLOORS = {
     "ner": 0.900,
     "chunk": 0.955,
     "pos": 0.960,
+    "pos-penn": 0.9486,
+    "chunk-conll03": 0.895,
     "ner-social": 0.52,
     "sentiment": 0.92,
     "offensive": 0.77,
