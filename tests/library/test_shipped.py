@@ -9,7 +9,7 @@ from plugtagger.catalog import Catalog
 from plugtagger.recipe import read_recipe
 
 FLOORS = {
-    "ner": 0.900,
+    "ner": 0.915,
     "chunk": 0.955,
     "pos": 0.960,
     "pos-penn": 0.9486,
