@@ -90,9 +90,9 @@ def test_a_french_contraction_gets_both_tags():
 
 @pytest.mark.real
 def test_mark_my_words(real_tagger):
-    for text in ("Mark my words.", "Open the door, please.", "Bank holidays are nice."):
-        first = real_tagger.tag(text, "ner").tokens[0]
-        assert (first.label, first.label_word) == ("O", "nothing")
+    for text, at in (("Mark my words.", 0), ("Open the door, please.", 0), ("Add salt & oil.", 2)):
+        token = real_tagger.tag(text, "ner").tokens[at]
+        assert (token.label, token.label_word) == ("O", "nothing")
     assert [span.text for span in real_tagger.tag("Mark lives in Oslo.", "ner").spans] == [
         "Mark",
         "Oslo",
