@@ -49,6 +49,8 @@ QUICK_DEV_WORDS = 5000
 """During training, checkpoints are compared on this much of the dev set."""
 DEV_WORDS_PER_MINUTE = 1500
 """Under a time limit, the final dev score uses this much of the dev set."""
+RESTRAINT = {"layers": 1, "embedding": 0.4}
+"""How far few labels hold the offsets back. A plugin in embedding is too weak to do their work."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class Trainer:
         self._precision = recipe.training.precision or training_precision(backbone.device)
         self._reference = backbone
         self._data, self._recipe, self._out, self._report = data, recipe, out, on_progress
-        self._scarcity = data.scarcity(backbone.hidden_size)
+        self._scarcity = data.scarcity(backbone.hidden_size) * RESTRAINT[recipe.training.kind]
         minutes, seed = recipe.training.max_minutes, recipe.training.seed
         self._dev = sample(data.dev, minutes * DEV_WORDS_PER_MINUTE, seed) if minutes else data.dev
         self._quick_dev = sample(self._dev, QUICK_DEV_WORDS, seed)
