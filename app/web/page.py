@@ -15,6 +15,7 @@ from app.web.tabs.evaluate import EvaluateTab
 from app.web.tabs.inside import InsideTab
 from app.web.tabs.label_words import LabelWordsTab
 from app.web.tabs.plugins import PluginsTab
+from app.web.tabs.results import ResultsTab
 from app.web.tabs.switch_time import SwitchTimeTab
 from app.web.tabs.tag import TagTab
 from app.web.tabs.tag_file import TagFileTab
@@ -43,6 +44,8 @@ def build_page(site: Site) -> gr.Blocks:
             LabelWordsTab(site, tasks, tab.select)
         with gr.Tab("Switch time") as tab:
             SwitchTimeTab(site, tab.select)
+        with gr.Tab("Results") as tab:
+            ResultsTab(tab.select)
         with gr.Tab("Files"), gr.Tabs():
             with gr.Tab("Tag a file"):
                 TagFileTab(site, tasks)

@@ -25,6 +25,7 @@ def views(visitor):
         ("Look inside", "inside", "attention"),
         ("Label words", "label-words", "shares"),
         ("Switch time", "switch-time", "disk"),
+        ("Results", "results", "variants"),
         ("Plugins", "plugins", "curve"),
     ):
         visitor.open(tab)

@@ -5,7 +5,9 @@ import shutil
 
 import pytest
 
+from analysis.comparisons.study import Study
 from app.web.site import MAX_TYPED_CHARACTERS
+from plugtagger.catalog import Catalog
 from plugtagger.corpus import Sentence
 from plugtagger.evaluation import evaluate
 from tests import toys
@@ -211,12 +213,28 @@ def test_plugin_details_download_and_upload(visitor, site, tmp_path):
     visitor.sees("#plugin-list").to_contain_text("twin")
 
 
+def test_results_keep_their_three_sources_apart(visit, address):
+    visitor = visit(address)
+    visitor.open("Results")
+    for caption, task, theirs in (("NER", "ner", "91.50"), ("Chunking", "chunk", "96.41")):
+        visitor.page.locator("#results-task").get_by_text(caption).click()
+        full = Catalog().named(task).manifest.score
+        reduced = Study.recorded("reduced").best(task, "layers").test_f1
+        visitor.sees("#paper-scores").to_contain_text(f"{theirs} plugin in layers")
+        visitor.sees("#full-scores").to_contain_text(f"{100 * full:.2f} plugin in layers")
+        visitor.sees("#reduced-scores").to_contain_text(f"{100 * reduced:.2f} plugin in layers")
+        visitor.sees("#from-reduced tbody tr").to_have_count(11)
+        visitor.sees("#lengths .point").to_have_count(4)
+        visitor.sees("#variants .point").to_have_count(5)
+
+
 def test_nothing_overflows_a_phone(visit, address):
     visitor = visit(address, width=400, scheme="dark")
     for tab, figure in (
         ("Look inside", "layers"),
         ("Label words", "shares"),
         ("Switch time", "disk"),
+        ("Results", "variants"),
         ("Plugins", "curve"),
     ):
         visitor.open(tab)
