@@ -1,6 +1,7 @@
 """Finds plugins by name, by folder or on the Hugging Face Hub."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -58,8 +59,12 @@ class Catalog:
         return self._load(folder, name)
 
     def shipped(self) -> list[Plugin]:
-        folders = sorted(filter(storage.is_plugin, self._roots[0].glob("[!.]*")))
-        return [self.named(folder.name) for folder in folders]
+        """Those that load, so that a damaged one stops nothing else."""
+        plugins = []
+        for folder in sorted(filter(storage.is_plugin, self._roots[0].glob("[!.]*"))):
+            with suppress(PlugTaggerError):
+                plugins.append(self.named(folder.name))
+        return plugins
 
     def find(self, task: str | Path) -> Plugin:
         """A name, then a folder, then a Hub id."""

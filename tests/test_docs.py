@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from analysis.comparisons.methods import METHODS
+from analysis.comparisons.study import Study
 from app.cli.main import main
 from plugtagger.catalog import Catalog
 
@@ -32,6 +34,17 @@ def test_scores_are_those_that_the_plugins_record(page, task):
         f"{100 * (manifest.scores['test'].macro_f1 if task == 'offensive' else manifest.score):.2f}"
     )
     assert re.search(rf"\| `{task}` \|.*{score}", Path(page).read_text(encoding="utf-8"))
+
+
+def test_comparisons_are_the_recorded_ones():
+    page, reduced = Path("docs/comparisons.md").read_text("utf-8"), Study.recorded("reduced")
+    for name in reduced.table()["method"]:
+        scores = (f"{100 * reduced.best(task, name).test_f1:.1f}" for task in ("ner", "chunk"))
+        assert re.search(rf"\| `{name}` \|.*\| {re.escape(' | '.join(scores))} \|", page)
+    for run in Study.recorded("full").runs:
+        assert re.search(rf"{re.escape(METHODS[run.method].title)}.*{100 * run.test_f1:.2f}", page)
+    for task in ("ner", "chunk", "chunk-conll03", "pos-penn"):
+        assert f"**{100 * Catalog().named(task).manifest.score:.2f}**" in page
 
 
 @pytest.mark.real

@@ -13,7 +13,7 @@ from analysis.comparisons import scratch, tuning
 from analysis.comparisons.budget import Budget, Splits
 from analysis.comparisons.encoder import Encoders
 from analysis.comparisons.fitting import Peer, fit
-from analysis.comparisons.methods import ABLATIONS
+from analysis.comparisons.methods import ABLATIONS, SCRATCH_EPOCHS
 from plugtagger.backbone import Backbone
 from plugtagger.corpus import Corpus, Sentence
 from plugtagger.evaluation import evaluate
@@ -23,9 +23,6 @@ from plugtagger.recipe import Recipe
 from plugtagger.training.data import TrainingData
 from plugtagger.training.label_words import Candidates, find_candidates
 from plugtagger.training.trainer import Trainer
-
-SCRATCH_EPOCHS = 8
-"""Models with no pretraining get so many times the epochs, which still take them less time."""
 
 _PLUGINS = ABLATIONS | {
     "layers": {},

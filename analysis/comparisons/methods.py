@@ -24,6 +24,9 @@ METHODS = {
     "transformer": Method("Transformer, from scratch", (0.004, 0.0015, 0.01)),
 }
 
+SCRATCH_EPOCHS = 8
+"""Models with no pretraining get so many times the epochs, which still take them less time."""
+
 LENGTHS = (1, 5, 10)
 ABLATIONS: dict[str, dict[str, Any]] = {
     **{f"length-{length}": {"training": {"prefix_length": length}} for length in LENGTHS},

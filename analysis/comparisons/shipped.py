@@ -1,33 +1,35 @@
 """The shipped plugins' recorded scores, in the terms of the comparisons."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from analysis.comparisons import paper
 from analysis.comparisons.study import Study
-from plugtagger.catalog import Catalog
+from plugtagger.plugin import Plugin
 
 
-def beside_paper(catalog: Catalog) -> pd.DataFrame:
+def beside_paper(plugins: Sequence[Plugin]) -> pd.DataFrame:
+    """Those of the plugins whose corpus the paper has."""
     rows = (
-        {
-            "task": plugin.name,
-            "corpus": plugin.manifest.recipe.corpus.name,
-            "measure": plugin.manifest.score_name,
-            "ours": plugin.manifest.score,
-            "paper_plugin": paper.score(plugin.name, "layers"),
-            "paper_fine_tuning": paper.score(plugin.name, "fine-tuning"),
-        }
-        for plugin in map(catalog.named, ("ner", "chunk", "chunk-conll03", "pos-penn"))
+        (
+            plugin.name,
+            plugin.manifest.score_name,
+            plugin.manifest.score,
+            paper.score(plugin.name, "layers"),
+            paper.score(plugin.name, "fine-tuning"),
+        )
+        for plugin in plugins
+        if plugin.name in paper.COLUMNS
     )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(
+        rows, columns=["task", "measure", "ours", "the paper's plugin", "the paper's fine-tuning"]
+    )
 
 
-def full_size_points(catalog: Catalog, task: str) -> pd.DataFrame:
-    """The task's shipped plugin, and the recorded runs on its whole corpus."""
-    plugin, runs = catalog.named(task), Study.recorded("full").table()
-    own = {"method": "layers", "parameters": plugin.parameter_count}
-    rows = [
-        own | {"test_f1": plugin.manifest.score},
-        *runs[runs["task"] == task].to_dict("records"),
-    ]
-    return pd.DataFrame(rows, columns=[*own, "test_f1"])
+def full_size_points(plugins: Sequence[Plugin], study: Study, task: str) -> pd.DataFrame:
+    """The task's own plugin, and the study's runs of the other methods."""
+    columns, runs = ["method", "parameters", "test_f1"], study.table()
+    own = [("layers", p.parameter_count, p.manifest.score) for p in plugins if p.name == task]
+    others = runs.loc[(runs["task"] == task) & (runs["method"] != "layers"), columns]
+    return pd.DataFrame([*own, *others.itertuples(index=False)], columns=columns)

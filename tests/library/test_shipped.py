@@ -1,5 +1,7 @@
 """The shipped plugins on the real backbone."""
 
+import shutil
+
 import pytest
 
 from analysis.label_words import explore
@@ -33,18 +35,32 @@ def test_size_and_recorded_scores(plugin):
     assert plugin.manifest.score >= FLOORS[plugin.name]
 
 
-@pytest.mark.parametrize("name", FIRST_THREE)
-def test_recorded_agreement(name):
-    plugin = Catalog().named(name)
-    dev, _ = plugin.manifest.scores.values()
+@pytest.mark.parametrize("name", [*FIRST_THREE, "chunk-conll03", "pos-penn"])
+def test_recorded_agreement_and_calibration(name):
+    dev, test = Catalog().named(name).manifest.scores.values()
     assert dev.agreement.all_words >= 0.98
     assert dev.agreement.labelled_words >= 0.95
+    assert test.calibration_error <= 0.05
+
+
+@pytest.mark.parametrize("name", FIRST_THREE)
+def test_a_word_outside_comes_back_as_itself(name):
+    plugin = Catalog().named(name)
+    dev, _ = plugin.manifest.scores.values()
     assert plugin.manifest.task_type == "words" or dev.agreement.outside_itself >= 0.95
 
 
 def test_the_recipe_and_the_card_are_the_plugins_own(plugin):
     assert read_recipe(plugin.folder / storage.RECIPE) == plugin.manifest.recipe
     assert (plugin.folder / storage.CARD).read_text(encoding="utf-8") == model_card(plugin)
+
+
+def test_a_damaged_one_does_not_hide_the_others(tmp_path, monkeypatch):
+    for name in FIRST_THREE:
+        shutil.copytree(Catalog().folder_of(name), tmp_path / name)
+    (tmp_path / "ner" / storage.MANIFEST).write_text("{")
+    monkeypatch.setattr("plugtagger.catalog.shipped_folder", lambda: tmp_path)
+    assert [plugin.name for plugin in Catalog().shipped()] == ["chunk", "pos"]
 
 
 def test_the_explorer_reproduces_the_label_words(plugin):
