@@ -12,10 +12,10 @@ from plugtagger.recipe import read_recipe
 
 FLOORS = {
     "ner": 0.915,
-    "chunk": 0.955,
-    "pos": 0.960,
+    "chunk": 0.9641,
+    "pos": 0.970,
     "pos-penn": 0.9486,
-    "chunk-conll03": 0.895,
+    "chunk-conll03": 0.905,
     "ner-social": 0.52,
     "sentiment": 0.92,
     "offensive": 0.77,
