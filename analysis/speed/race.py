@@ -20,6 +20,7 @@ from plugtagger.corpus import Sentence, count_words
 from plugtagger.hardware import has_bfloat16
 from plugtagger.labels import Extent, to_bio
 from plugtagger.scoring import score
+from plugtagger.settings import TaggingPrecision
 
 TUNING_SENTENCES = 96
 LATENCY_WORDS = 15
@@ -75,7 +76,9 @@ def f1(sentences: Sequence[Sentence], found: Sequence[Sequence[Entity]]) -> floa
 
 
 def _entrants(folder: Path) -> dict[str, Callable[[], Contender]]:
-    formats = ("int8", "bfloat16", "float32") if has_bfloat16() else ("int8", "float32")
+    formats: tuple[TaggingPrecision, ...] = (
+        ("int8", "bfloat16", "float32") if has_bfloat16() else ("int8", "float32")
+    )
     return {
         **{f"plug-tagger {name}": partial(Ours, name) for name in formats},
         "pipeline": Pipeline,
