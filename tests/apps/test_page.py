@@ -55,6 +55,7 @@ def test_blank_long_and_too_long_text(visitor):
 
 def test_a_pair_task_shows_a_second_box(visitor):
     visitor.tag("Mark", "paired")
+    visitor.sees("#result").to_have_text("This task reads two texts. Fill in both boxes.")
     for mood in ("good", "bad"):
         visitor.type("tag-pair", f"{mood} " * 4)
         visitor.sees("#result .pt-tag").to_have_text(mood)

@@ -81,13 +81,16 @@ class TagTab:
 
     def _tag(self, text: str, pair: str, task: str) -> Updates:
         plugin, text, second = self._input.read(text, pair, task)
+        hint = "Type a sentence, or pick an example."
+        if second is not None and not (text.strip() and second.strip()):
+            text, hint = "", "This task reads two texts. Fill in both boxes."
         began = time.perf_counter()
         (doc,) = tag_requests(self._site.fast, [Request.of_text(plugin, text, second)], free=True)
         seconds = time.perf_counter() - began
         shown = (
             highlight.highlights(doc) + highlight.columns(doc)
             if text.strip()
-            else markup.note("Type a sentence, or pick an example.")
+            else markup.note(hint)
         )
         return {
             self._result: f'<div class="card">{shown}</div>',
