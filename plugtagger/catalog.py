@@ -13,6 +13,11 @@ from plugtagger.plugin import Plugin
 from plugtagger.sharing import HUB_ID, download_plugin
 
 NAME = re.compile(r"\w([\w.-]{0,62}\w)?")
+RESERVED = ("ner", "chunk", "pos", "ner-social", "sentiment", "offensive", "pos-fr", "pos-kmr")
+"""These always mean the shipped plugin. Other shipped names give way to the user's plugins.
+
+Never add to them: a user may have given that name to a plugin already.
+"""
 
 
 def shipped_folder() -> Path:
@@ -47,7 +52,8 @@ class Catalog:
         return [name for name in dict.fromkeys(names) if self.folder_of(name)]
 
     def folder_of(self, name: str) -> Path | None:
-        folders = (root / name for root in self._roots if NAME.fullmatch(name))
+        roots = self._roots if name in RESERVED else reversed(self._roots)
+        folders = (root / name for root in roots if NAME.fullmatch(name))
         return next(filter(storage.is_plugin, folders), None)
 
     def named(self, name: str) -> Plugin:
@@ -63,16 +69,18 @@ class Catalog:
         plugins = []
         for folder in sorted(filter(storage.is_plugin, self._roots[0].glob("[!.]*"))):
             with suppress(PlugTaggerError):
-                plugins.append(self.named(folder.name))
+                plugins.append(self._load(folder, folder.name))
         return plugins
 
     def find(self, task: str | Path) -> Plugin:
-        """A name, then a folder, then a Hub id."""
+        """A reserved name or one of the user's, a folder, another shipped name, or a Hub id."""
         name, path = str(task), Path(task)
-        if isinstance(task, str) and self.folder_of(name):
+        if isinstance(task, str) and (name in RESERVED or self._is_own(name)):
             return self.named(name)
         if storage.is_plugin(path):
             return self._load(path.resolve(), path.resolve().name)
+        if isinstance(task, str) and self.folder_of(name):
+            return self.named(name)
         if path.is_dir():
             raise PlugTaggerError(
                 f"The folder {path} is not a plugin: it has no {storage.MANIFEST}."
@@ -106,6 +114,9 @@ class Catalog:
             except PlugTaggerError as error:
                 problems.append(str(error))
         return plugins, problems
+
+    def _is_own(self, name: str) -> bool:
+        return self.folder_of(name) == self.folder / name
 
     def _load(self, folder: Path, name: str) -> Plugin:
         stamp = storage.modified(folder)

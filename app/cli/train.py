@@ -118,10 +118,8 @@ def train(
             plugin = trainer.resume()
         else:
             plugin = trainer.run(warm_start=warm, relatives=kin)
-    if (
-        storage.is_plugin(shipped_folder() / plugin.name)
-        and shipped_folder() != out.resolve().parent
-    ):
+    shipped = shipped_folder() / plugin.name
+    if storage.is_plugin(shipped) and catalog.find(plugin.name).folder == shipped != out.resolve():
         warn(f"The name '{plugin.name}' means a shipped plugin. Use --task {out.resolve()}.")
     manifest = plugin.manifest
     score = "" if manifest.score is None else f", {manifest.score_name} {100 * manifest.score:.2f}"

@@ -9,7 +9,7 @@ import safetensors.torch
 import torch
 
 from plugtagger import PlugTaggerError, archive, atomic, storage
-from plugtagger.catalog import Catalog
+from plugtagger.catalog import Catalog, shipped_folder
 from plugtagger.recipe import read_recipe
 
 
@@ -137,6 +137,17 @@ def test_a_new_name_is_neither_a_path_nor_taken(plugin_copy, name):
 def test_a_plugin_hidden_by_a_shipped_one_is_reported(plugin_copy):
     plugin_copy.rename(plugin_copy.with_name("chunk"))
     assert "hidden by the shipped one" in Catalog(plugin_copy.parent).scan()[1][0]
+
+
+@pytest.mark.parametrize("name", ["pos-penn", "chunk-conll03"])
+def test_a_name_that_is_not_reserved_gives_way_to_the_users(plugin_copy, name, monkeypatch):
+    own = plugin_copy.rename(plugin_copy.with_name(name))
+    catalog, elsewhere = Catalog(own.parent), Catalog(own.parent / "empty")
+    assert (catalog.find(name).folder, catalog.scan()[1]) == (own, [])
+    assert own not in [plugin.folder for plugin in catalog.shipped()]
+    assert elsewhere.find(name).folder == shipped_folder() / name
+    monkeypatch.chdir(own.parent)
+    assert elsewhere.find(name).folder == own
 
 
 def test_lookup_by_name_takes_no_path(plugin_copy, tmp_path):
