@@ -19,7 +19,8 @@ def model_card(plugin: Plugin) -> str:
         "pipeline_tag": "text-classification" if manifest.reads_texts else "token-classification",
     }
     start = manifest.recipe.training.warm_start or ""
-    pair = ', pair="…"' if manifest.task_type == "pair" else ""
+    text, second, *_ = (*about.examples, "…", "…")
+    pair = f", pair={second!r}" if manifest.task_type == "pair" else ""
     words = [(label, word.word) for label, word in manifest.label_words.items()]
     if manifest.stand_in:
         words.insert(0, ("O", f"the word itself, or {manifest.stand_in.word}"))
@@ -31,7 +32,7 @@ def model_card(plugin: Plugin) -> str:
         f"{_plain(manifest.backbone)}: {plugin.parameter_count:,} numbers, "
         f"{plugin.size / 1000:.0f} kB.",
         f"```python\nfrom plugtagger import Tagger\n\nTagger.load({manifest.backbone!r})"
-        f".tag({(about.examples or ['…'])[0]!r}{pair}, task={plugin.name!r})\n```",
+        f".tag({text!r}{pair}, task={plugin.name!r})\n```",
         *_scores(manifest),
         "## Label words",
         _table(("label", "label word"), words),

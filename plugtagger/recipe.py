@@ -24,6 +24,7 @@ class About(Settings):
     limits: str = ""
     """Where the plugin should not be trusted."""
     examples: tuple[str, ...] = ()
+    """The card shows the first. For pairs of texts, the second is the first one's pair."""
 
 
 class HubSource(Settings):
