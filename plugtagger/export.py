@@ -72,7 +72,10 @@ def _csv_rows(tagged: Tagged) -> Iterator[dict[str, Any]]:
             place = {"line": source.line} | ({"task": doc.task} if len(docs) > 1 else {})
             for row in rows_of(doc):
                 own = place | row
-                yield own | {f"source_{k}" if k in own else k: v for k, v in source.row.items()}
+                pair = {} if source.pair is None else {"pair": source.pair}
+                taken = own | pair
+                others = {f"source_{k}" if k in taken else k: v for k, v in source.row.items()}
+                yield own | others | pair
 
 
 def _row(

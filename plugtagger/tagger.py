@@ -19,6 +19,7 @@ from plugtagger.settings import DEFAULT_BACKBONE, TaggingPrecision
 from plugtagger.tagging import Request, tag_requests
 
 Task = str | Path
+Column = str | int | None
 
 
 class Tagger:
@@ -81,6 +82,8 @@ class Tagger:
         """Tags many texts in shared batches. `task` may be a list, with one for each text."""
         texts = _strings(texts, "tag_many takes a list of strings; for one text, use tag")
         seconds = [None] * len(texts) if pairs is None else list(pairs)
+        given = pairs if isinstance(pairs, str) else [x for x in seconds if x is not None]
+        _strings(given, "A pair's second text is a string, and pairs is a list of them")
         if len(seconds) != len(texts):
             raise PlugTaggerError(f"There are {len(texts)} texts but {len(seconds)} pairs.")
         plugins = self._plugins(task, len(texts))
@@ -95,12 +98,20 @@ class Tagger:
         plugins = self._plugins(task, len(words))
         return tag_requests(self._fast, list(map(Request.of_words, plugins, words)))
 
-    def evaluate(self, corpus: Any, task: Task, *, column: str | int | None = None) -> Evaluation:
+    def evaluate(
+        self,
+        corpus: Any,
+        task: Task,
+        *,
+        column: Column = None,
+        text_column: Column = None,
+        pair_column: Column = None,
+    ) -> Evaluation:
         """Scores a task on a labelled file, a Hub id's test split or a `datasets.Dataset`.
 
         Scores are always in float32.
         """
-        plugin, options = self.plugin(task), ReadOptions(str(column) if column else None)
+        plugin, options = self.plugin(task), _reading(column, text_column, pair_column)
         examples = examples_for(plugin, read_for(plugin, corpus, options, split="test"))
         return evaluate(self._backbone, plugin, examples)
 
@@ -110,10 +121,12 @@ class Tagger:
         out: str | Path,
         *,
         dev: Any = None,
-        column: str | int | None = None,
+        column: Column = None,
         max_minutes: float | None = None,
         epochs: float | None = None,
         warm_start: Task | bool = True,
+        text_column: Column = None,
+        pair_column: Column = None,
     ) -> Path:
         """Trains a plugin into the new folder `out`, which is then a task, and returns it.
 
@@ -124,7 +137,7 @@ class Tagger:
         from plugtagger.training.trainer import Trainer
         from plugtagger.training.warm_start import relatives
 
-        folder, options = Path(out), ReadOptions(str(column) if column else None)
+        folder, options = Path(out), _reading(column, text_column, pair_column)
         if storage.is_plugin(folder) or (folder / storage.RECIPE).exists():
             raise PlugTaggerError(f"{folder} holds a plugin or a recipe. Choose a new folder.")
         examples = read_corpus(corpus, options)
@@ -146,6 +159,13 @@ class Tagger:
             raise PlugTaggerError(f"There are {count} texts but {len(tasks)} tasks.")
         found = {each: self.plugin(each) for each in dict.fromkeys(tasks)}
         return [found[each] for each in tasks]
+
+
+def _reading(label: Column, text: Column, pair: Column) -> ReadOptions:
+    def spelled(column: Column) -> str | None:
+        return str(column) if column else None
+
+    return ReadOptions(spelled(label), spelled(text), spelled(pair))
 
 
 def _strings(items: Iterable[str], advice: str) -> list[str]:

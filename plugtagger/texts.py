@@ -96,8 +96,9 @@ def _whole(path: Path, options: ReadOptions, limit: int) -> Sheet:
 def _cells(sheet: Sheet, rows: Iterable[Row], options: ReadOptions, pairs: bool) -> Iterator[Text]:
     if sheet.may_lack_header and (options.text_column or "").isdigit():
         sheet = sheet.without_header()
-    text = choice.text_column(sheet.names, options.text_column)
-    pair = choice.pair_column(sheet.names, options.pair_column) if pairs else None
+    wanted = options if pairs else replace(options, pair_column=None)
+    text, pair = choice.text_columns(sheet.names, wanted)
+    pair = pair if pairs else None
     kept: dict[str, int] = {}  # a column with no name of its own goes by its number
     for index, name in enumerate(sheet.names):
         if index not in (text, pair):

@@ -41,8 +41,9 @@ ARGUMENTS = {
     "Tagger.tag": "self text task pair",
     "Tagger.tag_many": "self texts task pairs",
     "Tagger.tag_words": "self sentences task",
-    "Tagger.evaluate": "self corpus task column",
-    "Tagger.train": "self corpus out dev column max_minutes epochs warm_start",
+    "Tagger.evaluate": "self corpus task column text_column pair_column",
+    "Tagger.train": "self corpus out dev column max_minutes epochs warm_start text_column "
+    "pair_column",
     "Tagger.plugin": "self task",
     "Token": "text start end label_word label score",
     "Span": "text start end label score",

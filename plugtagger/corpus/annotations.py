@@ -12,19 +12,28 @@ from plugtagger.labels import OUTSIDE, Extent, to_bio
 from plugtagger.splitting import Splitting, split_text
 
 _SPAN_KEYS = ("spans", "entities", "label", "labels")
-_NOTES = {
+NOTES = {
     "cut": "Spans that start or end inside a word: {}. Those words were split at the span's edge.",
     "overlap": "Spans that overlap a longer or an earlier one: {}. They were left out.",
     "blank": "Spans that hold no word: {}. They were left out.",
+    "moved": "Spans whose own text is not at their offsets: {}. The offsets were followed.",
     "rejected": "Records marked as rejected, ignored or not yet annotated: {}. They were left out.",
 }
 
 
 def has_spans(record: dict[str, Any]) -> bool:
-    listed = (record.get(key) for key in (*_SPAN_KEYS, "annotations"))
-    return any(
-        isinstance(items, list) and items and isinstance(items[0], dict | list) for items in listed
-    )
+    items = _span_items(record)
+    return isinstance(items, list) and bool(items) and isinstance(items[0], dict | list)
+
+
+def _span_items(record: dict[str, Any]) -> Any:
+    """Under a usual key or, in Label Studio's short form, under a name that the user chose."""
+    fields = {key.casefold(): value for key, value in record.items() if value}
+    usual = [fields[key] for key in (*_SPAN_KEYS, "annotations") if key in fields]
+    lists = [value for value in fields.values() if isinstance(value, list)]
+    chosen = [v for v in lists if isinstance(v[0], dict) and {"start", "labels"} <= v[0].keys()]
+    nested = [v for v in usual if isinstance(v, list) and isinstance(v[0], dict | list)]
+    return next(iter(nested + chosen + usual), [])
 
 
 def read_annotations(
@@ -37,8 +46,8 @@ def read_annotations(
             tally["rejected"] += 1
             continue
         try:
-            text, spans = _text(record, options), list(_spans(record))
-            words = _given_words(record, text)
+            text = _text(record, options)
+            spans, words = list(_spans(record, text, tally)), _given_words(record, text)
         except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
             problem = "needs a 'text', and spans that each have a start, an end and a label."
             raise LineError(problem, line) from error
@@ -50,7 +59,7 @@ def read_annotations(
         sentences += _label_words(text, groups, _disjoint(text, spans, tally), line, tally)
     if all(label == OUTSIDE for sentence in sentences for label in sentence.labels):
         raise LineError("holds no labelled spans. Export labels of whole texts as CSV instead.")
-    notes = [note.format(tally[key]) for key, note in _NOTES.items() if tally[key]]
+    notes = [note.format(tally[key]) for key, note in NOTES.items() if tally[key]]
     return word_corpus(format_, sentences, notes)
 
 
@@ -64,20 +73,23 @@ def _was_rejected(record: dict[str, Any]) -> bool:
 
 def _text(record: dict[str, Any], options: ReadOptions) -> str:
     data = record.get("data")
-    text = (data if isinstance(data, dict) else record).get(options.text_column or "text", data)
+    fields = data if isinstance(data, dict) else record
+    wanted = options.text_column or "text"
+    alike = (value for key, value in fields.items() if key.casefold() == wanted.casefold())
+    text = fields.get(wanted, next(alike, data))
     if not isinstance(text, str):
         raise TypeError(text)
     return text
 
 
-def _spans(record: dict[str, Any]) -> Iterator[Extent]:
-    items = next((record[key] for key in _SPAN_KEYS if record.get(key)), record.get("annotations"))
+def _spans(record: dict[str, Any], text: str, tally: Counter[str]) -> Iterator[Extent]:
+    items = _span_items(record)
     if items and isinstance(items[0], dict) and "result" in items[0]:  # Label Studio, in full
         done = [annotation for annotation in items if not annotation.get("was_cancelled")] or items
         items = [
             part["value"] for part in done[-1]["result"] if part.get("type", "labels") == "labels"
         ]
-    for item in items or []:
+    for item in items:
         if isinstance(item, list):
             start, end, type_ = item
         else:
@@ -86,7 +98,10 @@ def _spans(record: dict[str, Any]) -> Iterator[Extent]:
             type_ = item["label"] if "label" in item else item["labels"][0]
         if not str(type_).strip():
             raise ValueError(type_)
-        yield Extent(int(str(start)), int(str(end)), str(type_).strip())
+        span = Extent(int(str(start)), int(str(end)), str(type_).strip())
+        if isinstance(item, dict) and isinstance(item.get("text"), str):
+            tally["moved"] += item["text"].split() != text[span.start : span.end].split()
+        yield span
 
 
 def _given_words(record: dict[str, Any], text: str) -> list[list[tuple[int, int]]]:

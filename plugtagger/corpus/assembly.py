@@ -1,11 +1,14 @@
 """The last step of every reader: checks the labels and brings them to one scheme."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from plugtagger.corpus.model import Corpus, LabelledText, LineError, Sentence
-from plugtagger.labels import OUTSIDE, detect_scheme, extents, split_label, to_bio
+from plugtagger.labels import OUTSIDE, detect_scheme, extents, marks_spans, split_label, to_bio
+
+_OTHER_MARKS = (r"(?P<mark>[BIESLU])_(?P<type>.+)", r"(?P<type>.+)[-_](?P<mark>[BIESLU])")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ def word_corpus(format_: str, raw: Iterable[RawSentence], notes: Sequence[str] =
                 raise LineError(f"the label '{label}' has no word.", line)
             if not label:
                 raise LineError(f"the word '{word}' has no label.", line)
+    kept = _with_marks_first(kept)
     renamed = _as_marked(kept)
     rows = [[renamed.get(label, label) for label in sentence.labels] for sentence in kept]
     scheme = detect_scheme(rows)
@@ -47,6 +51,17 @@ def text_corpus(format_: str, raw: Sequence[tuple[int, LabelledText]]) -> Corpus
     spelling = _usual_spellings(Counter(item.label for _, item in raw))
     texts = (LabelledText(item.text, spelling[item.label.casefold()], item.pair) for _, item in raw)
     return Corpus("", format_, texts=tuple(texts))
+
+
+def _with_marks_first(sentences: list[RawSentence]) -> list[RawSentence]:
+    """Writes B_PER or PER-B as B-PER, in a corpus that has O and marks all its spans that way."""
+    labels = {label for sentence in sentences for label in sentence.labels}
+    for pattern in _OTHER_MARKS if OUTSIDE in labels and not marks_spans(labels) else ():
+        matches = {label: re.fullmatch(pattern, label) for label in labels - {OUTSIDE}}
+        names = {label: f"{m['mark']}-{m['type']}" for label, m in matches.items() if m}
+        if len(names) == len(matches):
+            return [replace(s, labels=[names.get(x, x) for x in s.labels]) for s in sentences]
+    return sentences
 
 
 def _as_marked(sentences: Sequence[RawSentence]) -> dict[str, str]:

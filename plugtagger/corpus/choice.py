@@ -9,7 +9,11 @@ from plugtagger.corpus.model import LineError, ReadOptions
 WORD_NAMES = ("word", "words", "token", "tokens", "form")
 TEXT_NAMES = ("text", "sentence", "question", "sentence1", "premise", "tweet", "review", "content")
 PAIR_NAMES = ("pair", "textpair", "passage", "sentence2", "hypothesis")
-SENTENCE_NAMES = ("sentence", "sentenceid", "sentid", "sent", "sentenceno", "sentencenumber")
+SENTENCE_NAMES = tuple(
+    name + end
+    for name in ("sentence", "sent")
+    for end in ("", "id", "no", "number", "num", "nr", "idx", "index")
+)
 LABEL_NAMES = ("label", "labels", "tag", "tags", "class", "category", "answer", "target")
 TAG_NAMES = (
     *LABEL_NAMES,
@@ -42,19 +46,21 @@ def resolve(wanted: str, names: Sequence[str]) -> int:
     return found
 
 
-def text_column(names: Sequence[str], wanted: str | None) -> int:
-    found = resolve(wanted, names) if wanted else find_name(names, TEXT_NAMES)
-    if found is None:
+def text_columns(names: Sequence[str], options: ReadOptions) -> tuple[int, int | None]:
+    """The text's column, and that of a second text if there is one."""
+    text, pair = (
+        resolve(wanted, names) if wanted else None
+        for wanted in (options.text_column, options.pair_column)
+    )
+    free = ["" if index in (text, pair) else name for index, name in enumerate(names)]
+    text = find_name(free, TEXT_NAMES) if text is None else text
+    if text is None:
         listing = ", ".join(_title(index, names) for index in range(len(names)))
         raise LineError(
             "has no column called 'text' or 'word'. Give the text's column by name or, if the "
             f"file has no header, by number (--text-column): {listing}."
         )
-    return found
-
-
-def pair_column(names: Sequence[str], wanted: str | None) -> int | None:
-    return resolve(wanted, names) if wanted else find_name(names, PAIR_NAMES)
+    return text, find_name(free, PAIR_NAMES) if pair is None else pair
 
 
 def label_column(

@@ -43,8 +43,20 @@ def load_dataset(
             "cannot be read as a data set" if path.exists() else "is not a file or a Hub data set"
         )
         raise LineError(f"{what} ({cause}).") from error
-    if not isinstance(loaded, datasets.DatasetDict):
+    return split_of(loaded, split)
+
+
+def split_of(loaded: Any, split: str) -> Any:
+    """A `Dataset` as it is, or that part of a `DatasetDict`."""
+    import datasets
+
+    if isinstance(loaded, datasets.Dataset):
         return loaded
+    if not isinstance(loaded, datasets.DatasetDict):
+        raise LineError(
+            f"is a {type(loaded).__name__}, not a file's name or a datasets.Dataset. "
+            "Dataset.from_pandas and Dataset.from_list make one."
+        )
     for name in _SPLIT_NAMES.get(split, (split,)):
         if name in loaded:
             return loaded[name]

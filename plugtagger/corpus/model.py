@@ -84,6 +84,9 @@ class Corpus:
     def label_counts(self) -> Counter[str]:
         return Counter(label for example in self.examples for label in example.labels)
 
+    def noting(self, *notes: str) -> "Corpus":
+        return replace(self, notes=self.notes + notes)
+
     def summary(self) -> dict[str, Any]:
         """What `plugtagger check` reports."""
         marked = self.sentences if self.scheme != "plain" else ()

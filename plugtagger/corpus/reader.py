@@ -30,7 +30,7 @@ def read_corpus(
     name, unit = "the data set", "row"
     try:
         if not isinstance(source, str | Path):
-            corpus = read_records("dataset", hub.records_of(source), options)
+            corpus = read_records("dataset", hub.records_of(hub.split_of(source, split)), options)
         else:
             path = Path(source)
             name = path.name if path.exists() else str(source)
@@ -56,12 +56,14 @@ def _read_text(text: str, suffix: str, options: ReadOptions) -> Corpus:
     lines = files.split_lines(text)
     if suffix == ".conllu" or is_conllu(lines):
         return read_conllu(lines, options)
-    if suffix == ".csv" or sheets.has_header(lines) or (suffix == ".tsv" and _has_texts(lines)):
+    if suffix == ".csv" or sheets.has_header(lines) or _has_texts(lines, suffix):
         return read_table(sheets.parse_delimited(text), options)
     return read_conll(lines, options)
 
 
-def _has_texts(lines: list[str]) -> bool:
-    """Whether most lines hold a cell of several words."""
-    sample = [line for line in lines[:200] if "\t" in line.strip()]
-    return 2 * sum(any(c.count(" ") > 1 for c in line.split("\t")) for line in sample) > len(sample)
+def _has_texts(lines: list[str], suffix: str) -> bool:
+    """Whether most lines hold tabs and a cell of several words."""
+    filled = [line for line in lines[:200] if line.strip()]
+    tabbed = [line for line in filled if "\t" in line.strip()]
+    texts = sum(any(cell.count(" ") > 1 for cell in line.split("\t")) for line in tabbed)
+    return 2 * texts > len(tabbed if suffix == ".tsv" else filled)

@@ -6,15 +6,16 @@ from dataclasses import replace
 from typing import Any
 
 from plugtagger.corpus import choice
-from plugtagger.corpus.annotations import has_spans, read_annotations
+from plugtagger.corpus.annotations import NOTES, has_spans, read_annotations
 from plugtagger.corpus.assembly import RawSentence, word_corpus
 from plugtagger.corpus.files import split_lines
 from plugtagger.corpus.model import Corpus, LineError, ReadOptions
 from plugtagger.corpus.sheets import Sheet
-from plugtagger.corpus.tables import read_text_rows
+from plugtagger.corpus.text_rows import read_text_rows
 from plugtagger.corpus.word_rows import Row
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_PRODIGY_LABELS = ("accept", "label")
 
 Record = tuple[int, dict[str, Any]]  # with the line on which it starts
 
@@ -39,7 +40,10 @@ def parse_json(text: str) -> tuple[str, list[Record]]:
             position = skip(text, position).end()
             position = skip(text, position + text.startswith(",", position)).end()
     except json.JSONDecodeError as error:
-        raise LineError(f"is not valid JSON: {error.msg}.", error.lineno) from error
+        # An unclosed line of JSON Lines is only noticed where the next one starts.
+        unclosed = not in_array and error.colno == 1 and error.lineno > line
+        at = text.count("\n", 0, len(text[: error.pos].rstrip())) + 1 if unclosed else error.lineno
+        raise LineError(f"is not valid JSON: {error.msg}.", at) from error
     except (RecursionError, ValueError) as error:
         raise LineError("holds a value that is too large or too deeply nested.", line) from error
     return "json" if in_array else "jsonl", records
@@ -56,7 +60,27 @@ def read_records(format_: str, records: Sequence[Record], options: ReadOptions) 
         return read_annotations(format_, records, options)
     if words is not None and listed:
         return _read_lists(format_, records, names, words, options)
+    if _has_verdicts(records) and choice.fold(options.column or "") != "answer":
+        return _read_accepted(format_, records, options)
     return read_text_rows(as_sheet(format_, records), options)
+
+
+def _has_verdicts(records: Sequence[Record]) -> bool:
+    """In Prodigy's exports, `answer` says whether the label beside it was accepted."""
+    return all(
+        record.get("answer") in ("accept", "reject", "ignore") and record.keys() & _PRODIGY_LABELS
+        for _, record in records
+    )
+
+
+def _read_accepted(format_: str, records: Sequence[Record], options: ReadOptions) -> Corpus:
+    kept = [(line, record) for line, record in records if record["answer"] == "accept"]
+    column = options.column or next(key for key in _PRODIGY_LABELS if key in records[0][1])
+    if not kept:
+        raise LineError("holds no accepted records.")
+    corpus = read_text_rows(as_sheet(format_, kept), replace(options, column=column))
+    left_out = len(records) - len(kept)
+    return corpus.noting(NOTES["rejected"].format(left_out)) if left_out else corpus
 
 
 def as_sheet(format_: str, records: Sequence[Record]) -> Sheet:

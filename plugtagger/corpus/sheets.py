@@ -32,6 +32,10 @@ class Sheet:
     def may_lack_header(self) -> bool:
         return self.header_line > 0 and not _names_columns(self.names)
 
+    def column(self, index: int) -> list[str]:
+        """Its cells, in the rows that are not empty."""
+        return [row.cells[index] for row in self.rows if any(row.cells)]
+
     def without_header(self) -> "Sheet":
         """The same table, with its first row as data."""
         rows = [Row(self.header_line, self.names), *self.rows]
@@ -135,8 +139,10 @@ def _names_columns(cells: Sequence[str]) -> bool:
 
 
 def _names_two_columns(cells: Sequence[str]) -> bool:
+    """Two different names: "words" beside "word" is a word and its lemma."""
     known = _HEADER_NAMES + choice.LABEL_NAMES + choice.SENTENCE_NAMES
-    return _names_columns(cells) and sum(choice.fold(cell) in known for cell in cells) > 1
+    found = {name.removesuffix("s") for name in map(choice.fold, cells) if name in known}
+    return _names_columns(cells) and len(found) > 1
 
 
 def _header_row(rows: Sequence[Row]) -> int | None:

@@ -1,59 +1,76 @@
-"""A corpus in a table: a word a row, or a text and a label a row."""
+"""A corpus in a table: tells a word a row from a text a row, and finds the words' sentences."""
 
+import re
 from dataclasses import replace
+from itertools import pairwise
 
 from plugtagger.corpus import choice
-from plugtagger.corpus.assembly import text_corpus
-from plugtagger.corpus.model import Corpus, LabelledText, LineError, ReadOptions
+from plugtagger.corpus.model import Corpus, LineError, ReadOptions
 from plugtagger.corpus.sheets import Sheet
+from plugtagger.corpus.text_rows import read_text_rows
 from plugtagger.corpus.word_rows import Row, read_word_rows
+from plugtagger.labels import OUTSIDE, marks_spans
+
+LONGEST_SENTENCE = 200
+"""A table with more words than this and no sentence break probably has breaks that were missed."""
+_LIST = re.compile(r"""\[['"].*\]""", re.DOTALL)
+_NUMBERINGS = ("id", "idx", "index", "tokenid", "wordid")
 
 
 def read_table(sheet: Sheet, options: ReadOptions) -> Corpus:
-    if _has_word_rows(sheet) and not options.text_column:
-        return read_word_rows(sheet.format, sheet.names, _sentences(sheet), options)
-    if sheet.may_lack_header and (options.column or "").isdigit():
+    notes = []
+    if (options.column or "").isdigit():
         label = choice.resolve(options.column or "", sheet.names)
-        if any(row.cells[label] == sheet.names[label] for row in sheet.rows):
+        top, rest = sheet.names[label], sheet.names[:label] + sheet.names[label + 1 :]
+        doubtful = replace(sheet, names=rest).may_lack_header  # "question" may be a label
+        if doubtful and (top in sheet.column(label) or _holds_span_labels([top])):
             sheet = sheet.without_header()
-    return read_text_rows(sheet, options)
+        elif doubtful:
+            notes.append(f"Line {sheet.header_line} was taken as the header, not as an example.")
+    word = _word_column(sheet, options)
+    corpus = read_text_rows(sheet, options) if word is None else _read_words(sheet, word, options)
+    return corpus.noting(*notes)
 
 
-def _has_word_rows(sheet: Sheet) -> bool:
-    """A `words` column does not count beside one that has a new text in every row."""
-    text = choice.find_name(sheet.names, choice.TEXT_NAMES)
-    cells = [row.cells[text] for row in sheet.rows if text is not None and any(row.cells)]
-    whole_texts = all(cells) and len(set(cells)) > 0.9 * len(cells) and " " in "".join(cells)
-    return choice.find_name(sheet.names, choice.WORD_NAMES) is not None and not whole_texts
+def _word_column(sheet: Sheet, options: ReadOptions) -> int | None:
+    """The column with a word in each row, or None for a table with a text in each."""
+    names = sheet.names
+    named, text = (choice.find_name(names, each) for each in (choice.WORD_NAMES, choice.TEXT_NAMES))
+    if options.text_column:
+        named, text = None, choice.resolve(options.text_column, names)
+    if text is None:
+        return named
+    cells = sheet.column(text)
+    if named is not None:  # which does not count beside a column with a new text in every row
+        whole_texts = all(cells) and len(set(cells)) > 0.9 * len(cells) and " " in "".join(cells)
+        return None if whole_texts else named
+    if 10 * sum(" " in cell for cell in cells) > len(cells) or "".join(cells).isdecimal():
+        return None
+    others = {index: sheet.column(index) for index in range(len(names)) if index != text}
+    grouped = any(
+        choice.fold(names[index]) in choice.SENTENCE_NAMES and len(set(values)) < len(values)
+        for index, values in others.items()
+    )
+    return text if grouped or any(map(_holds_span_labels, others.values())) else None
 
 
-def read_text_rows(sheet: Sheet, options: ReadOptions) -> Corpus:
-    names, rows = sheet.names, [row for row in sheet.rows if any(row.cells)]
-    text = choice.text_column(names, options.text_column)
-    pair = choice.pair_column(names, options.pair_column)
-    if pair is not None and not options.pair_column:
-        paired = pair != text and all(row.cells[pair] for row in rows)
-        pair = pair if paired else None
-    others = {
-        index: [row.cells[index] for row in rows]
-        for index, name in enumerate(names)
-        if index not in (text, pair) and choice.fold(name) not in ("", *choice.INDEX_NAMES)
-    }
-    repeating = {i: values for i, values in others.items() if 2 * len(set(values)) <= len(values)}
-    named = {
-        i: values for i, values in others.items() if choice.fold(names[i]) in choice.LABEL_NAMES
-    }
-    label = choice.label_column(names, named or repeating or others, options)
-    items = [
-        (line, LabelledText(cells[text], cells[label], None if pair is None else cells[pair]))
-        for line, cells in rows
-    ]
-    if rows and all(cells[text].isdecimal() or not cells[text] for _, cells in rows):
-        raise LineError(f"its column '{names[text]}' holds no text, and none is called 'word'.")
-    corpus = text_corpus(sheet.format, items)
-    if pair is None or options.pair_column:
+def _holds_span_labels(values: list[str]) -> bool:
+    return marks_spans(values) and any(v == OUTSIDE or v[:2] in ("B-", "I-") for v in values)
+
+
+def _read_words(sheet: Sheet, word: int, options: ReadOptions) -> Corpus:
+    if (cells := sheet.column(word)) and all(map(_LIST.fullmatch, cells)):
+        raise LineError(
+            f"its column '{sheet.names[word]}' holds lists. Save it as JSON Lines or Parquet."
+        )
+    options = replace(options, text_column=str(word + 1))
+    corpus = read_word_rows(sheet.format, sheet.names, _sentences(sheet), options)
+    if len(corpus.sentences) > 1 or len(cells) <= LONGEST_SENTENCE:
         return corpus
-    return replace(corpus, notes=(f"Read as pairs of texts: '{names[text]}' and '{names[pair]}'.",))
+    return corpus.noting(
+        f"All {len(cells):,} words were read as one sentence. To part them, call the column that "
+        "numbers the sentences 'sentence', or leave an empty row after each."
+    )
 
 
 def _sentences(sheet: Sheet) -> list[list[Row]]:
@@ -61,12 +78,29 @@ def _sentences(sheet: Sheet) -> list[list[Row]]:
     sentence = choice.find_name(sheet.names, choice.SENTENCE_NAMES)
     document = choice.find_name(sheet.names, choice.DOCUMENT_NAMES)
     current = {column: "" for column in (sentence, document) if column is not None}
+    starts = _numbered_starts(sheet) if sentence is None else set()
     blocks: list[list[Row]] = [[]]
     for row in sheet.rows:
         changed = {c: row.cells[c] for c in current if row.cells[c] not in ("", current[c])}
         current |= changed
-        if changed or (sentence is None and not any(row.cells)):
+        if changed or row.line in starts or (sentence is None and not any(row.cells)):
             blocks.append([])
         if any(row.cells):
             blocks[-1].append(row)
     return blocks
+
+
+def _numbered_starts(sheet: Sheet) -> set[int]:
+    """The lines that an `id` column starts a sentence on, in a table with no gaps to do so.
+
+    It numbers the sentences if it mostly stays as it is, and otherwise the words of each.
+    """
+    column = choice.find_name(sheet.names, _NUMBERINGS)
+    rows = [row for row in sheet.rows if any(row.cells)]
+    if column is None or any(not any(a.cells) and any(b.cells) for a, b in pairwise(sheet.rows)):
+        return set()
+    steps = [(b.line, a.cells[column], b.cells[column]) for a, b in pairwise(rows)]
+    changes = {line for line, before, after in steps if after not in ("", before)}
+    if 2 * len(changes) <= len(steps):
+        return changes
+    return {line for line, _, after in steps if after == rows[0].cells[column]}

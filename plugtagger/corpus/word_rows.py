@@ -10,7 +10,7 @@ from plugtagger.corpus.model import Corpus, LineError, ReadOptions
 from plugtagger.labels import marks_spans
 
 DOCUMENT_MARK = "-DOCSTART-"
-_PLACEHOLDERS = ("", "-", "_")
+_PLACEHOLDERS = ("", "-", "_", "-X-")
 
 
 class Row(NamedTuple):

@@ -30,6 +30,7 @@ PLENTY, FEW = 20, 4
 """Labels for each of the backbone's dimensions: about 15,000 and 3,000 for roberta-base."""
 
 _TEMPLATES = {"text": "{text} It was {mask}.", "pair": "{pair} Question: {text}? Answer: {mask}."}
+_LABELLED = {"spans": "spans", "words": "words", "text": "whole texts", "pair": "pairs of texts"}
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,7 @@ class TrainingData:
         task_type, on_dev = task_type_of(train), recipe.corpus.report_on_dev
         if on_dev:
             dev, test = None, dev
-        for other in filter(None, (dev, test)):
-            _check_alike(train, other)
+        dev, test = (other and _spelled_like(train, other) for other in (dev, test))
         parts = [
             [item.relabelled(recipe.corpus.label_names) for item in (part.examples if part else ())]
             for part in (train, dev, test)
@@ -206,10 +206,25 @@ def _splitting(recipe: Recipe, corpus: Corpus) -> Splitting:
     return splitting
 
 
-def _check_alike(train: Corpus, other: Corpus) -> None:
+def _spelled_like(train: Corpus, other: Corpus) -> Corpus:
+    """`other` with its labels in the letter case of `train`, or a message if they are others."""
+    if task_type_of(other) != task_type_of(train):
+        raise PlugTaggerError(
+            f"{other.name} is not labelled like {train.name}: it labels "
+            f"{_LABELLED[task_type_of(other)]}, not {_LABELLED[task_type_of(train)]}."
+        )
     ours, theirs = ({split_label(x)[1] for x in corpus.label_counts} for corpus in (train, other))
-    if task_type_of(other) != task_type_of(train) or 2 * len(theirs & ours) < len(theirs):
+    spelling = {name.casefold(): name for name in sorted(ours)}
+    types = {name: name if name in ours else spelling.get(name.casefold(), name) for name in theirs}
+    if 2 * len(set(types.values()) & ours) < len(theirs):
         raise PlugTaggerError(
             f"{other.name} is not labelled like {train.name}: it has "
             f"{', '.join(sorted(theirs)[:20])}, against {', '.join(sorted(ours)[:20])}."
         )
+    parts = {label: split_label(label)[1] for label in other.label_counts}
+    names = {label: label.removesuffix(type_) + types[type_] for label, type_ in parts.items()}
+    return replace(
+        other,
+        sentences=tuple(sentence.relabelled(names) for sentence in other.sentences),
+        texts=tuple(text.relabelled(names) for text in other.texts),
+    )

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
+import datasets
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -129,11 +130,22 @@ def test_a_long_text_is_read_whole_by_a_sentence_task(backbone):
         (lambda t: t.tag_many(["a", "b"], ["names"]), "2 texts but 1 tasks"),
         (lambda t: t.tag("a", "paired"), "needs a second text"),
         (lambda t: t.tag("a", "names", pair="b"), "not a pair"),
+        (lambda t: t.tag("a", "paired", pair=float("nan")), "second text is a string.*got nan"),
+        (lambda t: t.tag_many(["a", "b"], "paired", pairs="ok"), "pairs is a list"),
+        (lambda t: t.evaluate([{"text": "a"}], "mood"), "is a list, not a file's name"),
     ],
 )
 def test_mistakes_get_a_message(tagger, call, message):
     with pytest.raises(PlugTaggerError, match=message):
         call(tagger)
+
+
+def test_evaluate_takes_named_columns_and_a_data_sets_test_split(tagger):
+    def part(mood):
+        return datasets.Dataset.from_list([{"a": "Mark", "b": "good good good", "label": mood}])
+
+    splits = datasets.DatasetDict(train=part("bad"), test=part("good"))
+    assert tagger.evaluate(splits, "paired", text_column="a", pair_column=2).headline == 1
 
 
 def test_a_task_may_be_a_folder(tagger, plugin_copy):

@@ -153,3 +153,10 @@ def test_any_bytes_give_texts_or_our_own_error(tmp_path_factory, suffix, content
     path.write_bytes(content)
     with suppress(PlugTaggerError):
         assert all(isinstance(item.text, str) for item in read_texts(path, ReadOptions()))
+
+
+def test_csv_keeps_a_pairs_second_text(tagger):
+    out, text = io.StringIO(), Text("Mark", "good good", {"id": "7"})
+    write_docs([(text, [tagger.tag(text.text, "paired", pair=text.pair)])], "csv", out)
+    (row,) = csv.DictReader(io.StringIO(out.getvalue()))
+    assert (row["text"], row["pair"], row["id"]) == ("Mark", "good good", "7")
