@@ -19,6 +19,7 @@ FLOORS = {
     "ner-social": 0.52,
     "sentiment": 0.92,
     "offensive": 0.77,
+    "yes-no": 0.68,
     "pos-fr": 0.975,
     "pos-kmr": 0.60,
 }
@@ -90,6 +91,13 @@ def test_three_tasks_in_one_batch(real_tagger):
 def test_sentence_tasks_get_their_cards_examples_right(real_tagger, task, labels):
     examples = real_tagger.plugin(task).manifest.recipe.about.examples
     assert [doc.label for doc in real_tagger.tag_many(examples, task)] == labels
+
+
+@pytest.mark.real
+def test_a_question_is_answered_from_its_passage(real_tagger):
+    passages = ["The museum is open on Mondays.", "The museum is never open on Mondays."]
+    docs = real_tagger.tag_many(["is the museum open on mondays"] * 2, "yes-no", pairs=passages)
+    assert [(doc.label_word, doc.label) for doc in docs] == [("Yes", "yes"), ("No", "no")]
 
 
 @pytest.mark.real
