@@ -8,8 +8,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from typing import Any
 
-import pandas as pd
+import openpyxl
 
 from plugtagger.corpus import choice
 from plugtagger.corpus.files import MAX_CORPUS_BYTES, check_size, split_lines
@@ -92,16 +93,10 @@ def parse_workbook(content: bytes, limit: int) -> Sheet:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             check_size(sum(member.file_size for member in archive.infolist()), limit)
-        frames = pd.read_excel(
-            io.BytesIO(content), None, header=None, dtype=str, na_filter=False, engine="openpyxl"
-        )
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        sheets = {page.title: rows for page in book.worksheets if (rows := _worksheet_rows(page))}
     except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError) as error:
         raise LineError("is not an xlsx workbook. Save it again as xlsx or CSV.") from error
-    sheets = {
-        name: [Row(n, list(map(str, cells))) for n, cells in enumerate(frame.to_numpy(), start=1)]
-        for name, frame in frames.items()
-        if not frame.empty
-    }
     headed = [rows for rows in sheets.values() if _header_row(rows) is not None]
     found = headed or list(sheets.values())
     if len(found) > 1:
@@ -110,6 +105,20 @@ def parse_workbook(content: bytes, limit: int) -> Sheet:
         )
     sheet, rows = _headed("xlsx", found[0] if found else [])
     return replace(sheet, rows=list(rows))
+
+
+def _worksheet_rows(page: Any) -> list[Row]:
+    """Cells as a CSV export has them. pandas would turn the word "#N/A" into "nan"."""
+
+    def shown(value: object) -> str:
+        whole = int(value) if isinstance(value, float) and value.is_integer() else value
+        return "" if value is None else str(whole)
+
+    page.reset_dimensions()  # some programs declare the wrong size
+    rows = [[shown(value) for value in values] for values in page.values]
+    width = max((n for cells in rows for n, cell in enumerate(cells, start=1) if cell), default=0)
+    evened = ((cells + [""] * width)[:width] for cells in rows if width)
+    return [Row(line, cells) for line, cells in enumerate(evened, start=1)]
 
 
 def _separator(lines: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 import json
 
+import openpyxl
 import pytest
 
 from plugtagger.corpus import ReadOptions, read_corpus
@@ -84,3 +85,13 @@ def test_every_row_is_read_for_what_it_is(tmp_path, name, content, options, expe
 def test_a_doubtful_reading_is_reported(tmp_path, name, content, options, note):
     (tmp_path / name).write_text(content)
     assert note in " ".join(read_corpus(tmp_path / name, options or ReadOptions()).notes)
+
+
+def test_a_workbooks_cells_read_as_they_are_shown(tmp_path):
+    book = openpyxl.Workbook()
+    book.create_sheet("unused")["C3"].number_format = "0.00"
+    for row in [["word", "tag"], ["#N/A", "X"], [3.0, "Y"], [], [2.5, "Y"], ["#REF!", "X"]]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    read = read_corpus(tmp_path / "a.xlsx").sentences
+    assert [list(sentence.words) for sentence in read] == [["#N/A", "3"], ["2.5", "#REF!"]]
