@@ -103,8 +103,8 @@ def parse_workbook(content: bytes, limit: int) -> Sheet:
         raise LineError(
             f"has several sheets ({', '.join(sheets)}). Save the one to read by itself."
         )
-    sheet, rows = _headed("xlsx", found[0] if found else [])
-    return replace(sheet, rows=list(rows))
+    sheet, body = _headed("xlsx", found[0] if found else [])
+    return replace(sheet, rows=list(body))
 
 
 def _worksheet_rows(page: Any) -> list[Row]:
