@@ -68,11 +68,11 @@ def _write_csv(tagged: Tagged, out: TextIO) -> None:
 
 def _csv_rows(tagged: Tagged) -> Iterator[dict[str, Any]]:
     for source, docs in tagged:
+        pair = {} if source.pair is None else {"pair": source.pair}
         for doc in docs:
             place = {"line": source.line} | ({"task": doc.task} if len(docs) > 1 else {})
             for row in rows_of(doc):
                 own = place | row
-                pair = {} if source.pair is None else {"pair": source.pair}
                 taken = own | pair
                 others = {f"source_{k}" if k in taken else k: v for k, v in source.row.items()}
                 yield own | others | pair

@@ -7,6 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
@@ -33,9 +34,13 @@ class Sheet:
     def may_lack_header(self) -> bool:
         return self.header_line > 0 and not _names_columns(self.names)
 
+    @cached_property
+    def filled_rows(self) -> list[Row]:
+        return [row for row in self.rows if any(row.cells)]
+
     def column(self, index: int) -> list[str]:
         """Its cells, in the rows that are not empty."""
-        return [row.cells[index] for row in self.rows if any(row.cells)]
+        return [row.cells[index] for row in self.filled_rows]
 
     def without_header(self) -> "Sheet":
         """The same table, with its first row as data."""

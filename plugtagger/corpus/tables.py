@@ -96,9 +96,9 @@ def _numbered_starts(sheet: Sheet) -> set[int]:
     It numbers the sentences if it mostly stays as it is, and otherwise the words of each.
     """
     column = choice.find_name(sheet.names, _NUMBERINGS)
-    rows = [row for row in sheet.rows if any(row.cells)]
     if column is None or any(not any(a.cells) and any(b.cells) for a, b in pairwise(sheet.rows)):
         return set()
+    rows = sheet.filled_rows
     steps = [(b.line, a.cells[column], b.cells[column]) for a, b in pairwise(rows)]
     changes = {line for line, before, after in steps if after not in ("", before)}
     if 2 * len(changes) <= len(steps):

@@ -12,7 +12,7 @@ _SPANS = re.compile(r"\[\s*[\[{]")
 
 
 def read_text_rows(sheet: Sheet, options: ReadOptions) -> Corpus:
-    names, rows = sheet.names, [row for row in sheet.rows if any(row.cells)]
+    names, rows = sheet.names, sheet.filled_rows
     text, pair = choice.text_columns(names, options)
     if pair is not None and not options.pair_column:
         pair = pair if 2 * sum(map(bool, sheet.column(pair))) > len(rows) else None
